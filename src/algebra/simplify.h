@@ -1,0 +1,55 @@
+/* simplify.h - exact algebra on formulas, through the normal form.  Results are remembered.
+ * Identities hold wherever the formula is defined and the assumed signs (sign.h) hold. */
+#ifndef SKID_ALGEBRA_SIMPLIFY_H
+#define SKID_ALGEBRA_SIMPLIFY_H
+
+#include "algebra/normal.h"
+
+/* The normal form, arranged for reading; SKID_NONE past the budget. */
+skid_expr skid_simplify_within(skid_graph *graph, skid_expr e, slong budget);
+/* The same with the usual budget, and e itself past it. */
+skid_expr skid_simplify(skid_graph *graph, skid_expr e);
+
+typedef enum { SKID_IS_ZERO, SKID_NOT_ZERO, SKID_MAYBE_ZERO } skid_zeroness;
+
+/* Whether e is zero for all values of its symbols.  Both definite answers are proved.
+ * SKID_NOT_ZERO means at a general point, and takes only an evaluation in balls. */
+skid_zeroness skid_zero_test(skid_graph *graph, skid_expr e);
+/* Whether e is proved to be zero. */
+bool skid_is_zero(skid_graph *graph, skid_expr e);
+/* False only if e is proved not to change with any of the symbols. */
+bool skid_depends(skid_graph *graph, skid_expr e, const skid_expr symbols[], int count);
+
+/* The functions below return false, or -1, past the budget.  Their lists go in the arena. */
+
+/* Polynomials in the generators, with no common factor. */
+bool skid_split_fraction(skid_expr *numerator, skid_expr *denominator, skid_graph *graph,
+                         skid_expr e);
+
+typedef struct {
+    skid_expr base;
+    int power; /* negative in the denominator */
+} skid_power;
+
+/* e as a product: first a rational number, then irreducible polynomials.  Returns the count. */
+int skid_factor(skid_power **factors, skid_arena *arena, skid_graph *graph, skid_expr e);
+/* That product as a formula; e itself past the budget. */
+skid_expr skid_factored(skid_graph *graph, skid_expr e);
+
+typedef struct {
+    skid_expr coefficient; /* free of the symbols */
+    skid_expr monomial;    /* generators that hold them, over the denominator's part that does */
+} skid_term;
+
+/* e as a sum of terms with distinct monomials.  Returns the count, which is 0 for zero. */
+int skid_collect(skid_term **terms, skid_arena *arena, skid_graph *graph, skid_expr e,
+                 const skid_expr symbols[], int count);
+/* That sum as a formula; e itself past the budget. */
+skid_expr skid_collected(skid_graph *graph, skid_expr e, const skid_expr symbols[], int count);
+
+/* The coefficients of x^0, x^1, ... in e.  Returns their count, or -1 if e is no polynomial in x.
+ */
+int skid_coefficients(skid_expr **coefficients, skid_arena *arena, skid_graph *graph, skid_expr e,
+                      skid_expr x);
+
+#endif
