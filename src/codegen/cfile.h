@@ -1,0 +1,29 @@
+/* cfile.h - a generated header and source while they are being written. */
+#ifndef SKID_CODEGEN_CFILE_H
+#define SKID_CODEGEN_CFILE_H
+
+#include "algebra/system.h"
+#include "base/text.h"
+
+/* The header's part goes inside its guard, after the enums.  The source's part comes after
+ * <math.h>, <float.h>, <string.h>, the header, the functions of the equations and the stepper.
+ * Every name at file scope starts with a prefix and "_". */
+typedef struct {
+    skid_graph *graph;
+    const char *prefix, *upper_prefix; /* "sleigh" and "SLEIGH" */
+    skid_text header, source;
+} skid_cfile;
+
+/* Adds to the source, for any system without Bessel functions,
+ *
+ *     static int PREFIX_NAME(double y[], double from, double to, const double params[],
+ *                            double tolerance);
+ *
+ * which carries y from one time to the other with the Taylor stepper, and returns 0 on success.
+ * params holds the system's parameters in order.  The caller must write a use of it. */
+void skid_cfile_add_integrator(skid_cfile *file, const skid_system *system, const char *name);
+
+/* Adds text in which "@" stands for the prefix and "$" for the upper prefix. */
+void skid_cfile_template(skid_text *text, const skid_cfile *file, const char *pattern);
+
+#endif

@@ -1,0 +1,61 @@
+/* flow.h - a system's motions by the adaptive Taylor method of runtime/, with dense output.
+ *
+ * A flow starts interpreted.  Interpreted, compiled and in any SIMD lane a motion has the same
+ * bits, so code may be attached between any two steps.  Steps end just past each kink of abs, sign
+ * and atan2, and with the system's projection.  Threads may share a flow, each with its own orbits.
+ */
+#ifndef SKID_CODEGEN_FLOW_H
+#define SKID_CODEGEN_FLOW_H
+
+#include "algebra/system.h"
+#include "base/text.h"
+#include "codegen/native.h"
+
+typedef struct skid_flow skid_flow;
+
+/* The system must hold no Bessel function.  Its starts and outputs are not used. */
+skid_flow *skid_flow_new(skid_arena *arena, const skid_system *system);
+/* Roughly the seconds that an interpreted step takes. */
+double skid_flow_step_seconds(const skid_flow *flow, double tolerance);
+
+/* Adds the stepper's code to a source for skid_native_load: for one orbit, or across SIMD lanes.
+ * A source holds one flow at most. */
+void skid_flow_write(skid_text *source, const skid_flow *flow, bool lanes);
+/* No other thread may be using the flow. */
+void skid_flow_attach(skid_flow *flow, const skid_native *native);
+
+/* Motions that are stepped together, each with its own parameters, time and step. */
+typedef struct skid_orbits skid_orbits;
+
+/* One orbit; or with lanes, as many as the code now attached steps at once (one, without any).
+ * The tolerance bounds each step's error in each variable, relative to max(1, |y|). */
+skid_orbits *skid_orbits_new(skid_arena *arena, const skid_flow *flow, double tolerance,
+                             bool lanes);
+int skid_orbits_count(const skid_orbits *orbits);
+
+typedef enum {
+    SKID_ORBIT_IDLE, /* not started, or it has reached its end */
+    SKID_ORBIT_MOVING,
+    SKID_ORBIT_UNDEFINED, /* the rates have no finite value */
+    SKID_ORBIT_STALLED    /* the step has shrunk to nothing: a blow-up or a singularity */
+} skid_orbit_status;
+
+/* Sets one orbit going from y at t, to end exactly at until.  The others are not disturbed. */
+void skid_orbit_start(skid_orbits *orbits, int lane, double t, const double y[],
+                      const double parameters[], double until);
+
+/* Steps every moving orbit, most times or until one of them stops moving.  Returns how often. */
+long skid_orbits_advance(skid_orbits *orbits, long most);
+
+skid_orbit_status skid_orbit_status_of(const skid_orbits *orbits, int lane);
+long skid_orbit_steps(const skid_orbits *orbits, int lane);
+/* The time reached, and the state there, which after a failure is the last good one. */
+double skid_orbit_time(const skid_orbits *orbits, int lane);
+void skid_orbit_state(double y[], const skid_orbits *orbits, int lane);
+
+/* The time at which the last step began, and the state at any time within it (not projected).
+ * Good from an advance that moved this orbit until the next advance. */
+double skid_orbit_step_start(const skid_orbits *orbits, int lane);
+void skid_orbit_dense(double y[], const skid_orbits *orbits, int lane, double t);
+
+#endif
