@@ -10,6 +10,9 @@
 
 #include "base/arena.h"
 
+/* The doubles that vector code handles at once, whatever the width of the registers. */
+enum { SKID_LANES = 8 };
+
 typedef struct skid_native skid_native;
 
 /* Loads the source from the cache or, if it is not there and may_compile is set, compiles it.

@@ -22,14 +22,20 @@ void skid_routine_prepare(double memory[], const skid_routine *routine, const do
 /* results may be y. */
 void skid_routine_call(double results[], double memory[], const skid_routine *routine, double t,
                        const double y[]);
+/* SKID_LANES calls with the same parameters.  Entry i of a lane is at [i * SKID_LANES + lane]. */
+void skid_routine_call_lanes(double results[], double memory[], const skid_routine *routine,
+                             const double t[], const double y[]);
 
 /* Adds to a source for skid_native_load, with the includes that it needs,
  *
  *     void NAME(double results[], const double memory[], double t, const double y[]);
  *
- * which later text may call with prepared memory. */
-void skid_routine_write(skid_text *source, const skid_routine *routine, const char *name);
-/* From now on calls go to that function.  No other thread may be using the routine. */
-void skid_routine_attach(skid_routine *routine, const skid_native *native, const char *name);
+ * which later text may call with prepared memory.  With lanes it is skid_routine_call_lanes in SIMD
+ * instead, and takes const double t[]. */
+void skid_routine_write(skid_text *source, const skid_routine *routine, const char *name,
+                        bool lanes);
+/* From now on calls of that kind go to that function.  No other thread may be using the routine. */
+void skid_routine_attach(skid_routine *routine, const skid_native *native, const char *name,
+                         bool lanes);
 
 #endif

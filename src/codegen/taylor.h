@@ -1,35 +1,35 @@
-/* flow.h - a system's motions by the adaptive Taylor method of runtime/, with dense output.
+/* taylor.h - a system's motions by the adaptive Taylor method of runtime/, with dense output.
  *
- * A flow starts interpreted.  Interpreted, compiled and in any SIMD lane a motion has the same
+ * It starts interpreted.  Interpreted, compiled and in any SIMD lane a motion has the same
  * bits, so code may be attached between any two steps.  Steps end just past each kink of abs, sign
- * and atan2, and with the system's projection.  Threads may share a flow, each with its own orbits.
+ * and atan2, and with the system's projection.  Threads may share it, each with its own orbits.
  */
-#ifndef SKID_CODEGEN_FLOW_H
-#define SKID_CODEGEN_FLOW_H
+#ifndef SKID_CODEGEN_TAYLOR_H
+#define SKID_CODEGEN_TAYLOR_H
 
 #include "algebra/system.h"
 #include "base/text.h"
 #include "codegen/native.h"
 
-typedef struct skid_flow skid_flow;
+typedef struct skid_taylor skid_taylor;
 
 /* The system must hold no Bessel function.  Its starts and outputs are not used. */
-skid_flow *skid_flow_new(skid_arena *arena, const skid_system *system);
+skid_taylor *skid_taylor_new(skid_arena *arena, const skid_system *system);
 /* Roughly the seconds that an interpreted step takes. */
-double skid_flow_step_seconds(const skid_flow *flow, double tolerance);
+double skid_taylor_step_seconds(const skid_taylor *taylor, double tolerance);
 
 /* Adds the stepper's code to a source for skid_native_load: for one orbit, or across SIMD lanes.
- * A source holds one flow at most. */
-void skid_flow_write(skid_text *source, const skid_flow *flow, bool lanes);
-/* No other thread may be using the flow. */
-void skid_flow_attach(skid_flow *flow, const skid_native *native);
+ * A source holds one stepper at most. */
+void skid_taylor_write(skid_text *source, const skid_taylor *taylor, bool lanes);
+/* No other thread may be using it. */
+void skid_taylor_attach(skid_taylor *taylor, const skid_native *native);
 
 /* Motions that are stepped together, each with its own parameters, time and step. */
 typedef struct skid_orbits skid_orbits;
 
 /* One orbit; or with lanes, as many as the code now attached steps at once (one, without any).
  * The tolerance bounds each step's error in each variable, relative to max(1, |y|). */
-skid_orbits *skid_orbits_new(skid_arena *arena, const skid_flow *flow, double tolerance,
+skid_orbits *skid_orbits_new(skid_arena *arena, const skid_taylor *taylor, double tolerance,
                              bool lanes);
 int skid_orbits_count(const skid_orbits *orbits);
 
