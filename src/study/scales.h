@@ -1,0 +1,11 @@
+/* scales.h - the time scales and the true small parameter of a study's model. */
+#ifndef SKID_STUDY_SCALES_H
+#define SKID_STUDY_SCALES_H
+
+#include "perturb/scales.h"
+#include "study/study.h"
+
+/* Leaves a note if the values in use are outside the small parameter's range. */
+skid_status skid_study_scales(const skid_scales **scales, skid_study *study);
+
+#endif
