@@ -1,0 +1,39 @@
+/* split.h - a system in slow variables x and fast ones y, found from its equations:
+ *
+ *     x' = f(x, y, t, eps),     eps y' = g(x, y, t, eps),     f and g smooth at eps = 0.
+ *
+ * The slow variables are those that the terms in 1/eps leave alone.  For a mechanism they are the
+ * coordinates, and the velocity's part that an impulse at the blades does not change; the fast
+ * ones are slips.  The graph's arena owns everything. */
+#ifndef SKID_PERTURB_SPLIT_H
+#define SKID_PERTURB_SPLIT_H
+
+#include "algebra/system.h"
+
+typedef struct {
+    const skid_system *original;
+    skid_expr small;
+
+    /* The same motion in the new variables, the slow ones first, with the original's parameters.
+     * One that equals a variable of the original is that symbol.  fast may be 0. */
+    skid_system *system;
+    int slow, fast;
+    skid_expr *regular; /* f, then g */
+
+    /* The new variables in the original's, and the original's in the new.  Both are linear in the
+     * variables that the terms in 1/eps move, and free of eps. */
+    skid_expr *forward, *backward;
+
+    /* dg/dy at eps = 0, by rows: minus the friction matrix D.  The theory holds while all its
+     * eigenvalues lie to the left. */
+    skid_expr *jacobian;
+    /* The y(x, t) at which g vanishes for eps = 0; NULL if g is nonlinear and leaves it implicit.
+     */
+    skid_expr *critical;
+} skid_split;
+
+/* Splits all of the system's variables: pass skid_system_reduced(system) to leave out the others.
+ * Fails with SKID_CANNOT and the reason where there is no small parameter or no such form. */
+skid_status skid_split_find(const skid_split **split, const skid_system *system, skid_diag *diag);
+
+#endif
