@@ -1,0 +1,10 @@
+/* digits.h - run --digits: the table of a motion with every digit proven. */
+#ifndef SKID_CLI_DIGITS_H
+#define SKID_CLI_DIGITS_H
+
+#include "cli/command.h"
+
+/* Opens the table and writes it, with the reactions' columns if asked. */
+skid_status cli_run_digits(cli_call *call, const skid_times *times, int digits, bool reactions);
+
+#endif
