@@ -4,6 +4,10 @@
 
 #include "exact/exppoly.h"
 
+/* det(s I - matrix), in falling powers of s. */
+skid_expr skid_linear_polynomial(skid_graph *graph, const skid_expr matrix[], int size,
+                                 skid_expr s);
+
 /* The size eigenvalues of a real matrix, each as often as it occurs, in square roots and in the
  * regime's case.  False if they cannot be written so, or the regime is degenerate. */
 bool skid_linear_eigenvalues(skid_complex eigenvalues[], skid_regime *regime,
