@@ -4,6 +4,7 @@
 #define SKID_MECHANICS_MODEL_H
 
 #include "algebra/complex.h"
+#include "algebra/sign.h"
 #include "algebra/system.h"
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef enum {
 
 typedef struct {
     skid_link_kind kind;
-    int from, to; /* among the points */
+    int from, to;     /* among the points */
+    skid_expr length; /* len_k where that is a coordinate, which must stay positive; or SKID_NONE */
 } skid_link;
 
 /* One real relation that a blade, a rod that closes a loop, a hinge or a constraint imposes. */
@@ -35,6 +37,14 @@ typedef struct {
     skid_complex direction; /* the unit vector along a blade */
 } skid_constraint;
 
+/* What the values of the parameters must satisfy: a mass is positive, a start misses by little. */
+typedef struct {
+    skid_expr value; /* in the parameters and the start's unknowns */
+    skid_signs signs;
+    skid_span span;
+    const char *what; /* "the mass of A" */
+} skid_requirement;
+
 typedef struct {
     skid_system *system;
 
@@ -46,6 +56,18 @@ typedef struct {
     skid_point *points;
     skid_link *links;
     skid_constraint *constraints;
+    /* If not, some constraints repeat others, and were given the reaction 0. */
+    bool reactions_unique;
+
+    /* For each variable that the toolkit chose, what it means, in words; otherwise NULL. */
+    const char **meanings;
+    /* The coordinates and speeds that constraints removed, and speeds in terms of rates. */
+    int removed_count, definition_count;
+    skid_binding *removed, *definitions;
+
+    /* These hold at the values in use. */
+    int requirement_count;
+    skid_requirement *requirements;
 
     /* Equations given outright, as LHS - RHS, each with the symbol of a highest derivative. */
     int ode_count;
@@ -64,5 +86,28 @@ typedef struct {
      * a small parameter all are SKID_NONE. */
     skid_expr small, small_definition, replaced, replacement;
 } skid_model;
+
+/* A copy with from[k] replaced by to[k] in every formula.  Replaced parameters leave the list. */
+skid_model *skid_model_substitute(const skid_model *model, const skid_expr from[],
+                                  const skid_expr to[], int pairs);
+
+/* A constraint before any reduction, as formulas in the coordinates, their rates and time. */
+typedef struct {
+    const char *name, *what; /* "reaction_A", "the blade at A" */
+    skid_span span;
+    skid_expr velocity; /* zero on allowed motions */
+    skid_expr position; /* what that is the rate of, if it was given so; or SKID_NONE */
+    bool skidding;
+} skid_form;
+
+/* What can be said of a model without its forces.  Parameters that were set are their values. */
+typedef struct {
+    skid_graph *graph;
+    int coordinate_count, form_count, parameter_count;
+    skid_expr *coordinates;
+    skid_expr *starts; /* constant formulas; NULL if there is no start, or it lacks a value */
+    skid_form *forms;
+    skid_expr *parameters, *values; /* a value is a constant formula or SKID_NONE */
+} skid_configuration;
 
 #endif

@@ -4,6 +4,7 @@
 #define SKID_STUDY_STUDY_H
 
 #include "mechanics/model.h"
+#include "syntax/tree.h"
 
 typedef struct skid_study skid_study;
 
@@ -46,6 +47,27 @@ typedef enum {
 
 /* The reduced model.  Every view of a study has the same variables. */
 skid_status skid_study_model(const skid_model **model, skid_study *study, skid_view view);
+
+/* The same for an analysis that needs no start.  If settings or modes have spoilt the start, the
+ * starts are SKID_UNDEFINED, which is no error here. */
+skid_status skid_study_equations(const skid_model **model, skid_study *study, skid_view view);
+
+/* For each parameter of SKID_VIEW_DECLARED, what it becomes when the varied symbols (parameters or
+ * the small one) are set to themselves.  What does not depend on them is its value, or SKID_NONE if
+ * it has none; with symbolic, it stays a symbol unless it was set. */
+skid_status skid_study_vary(skid_expr values[], skid_study *study, const skid_expr varied[],
+                            int count, bool symbolic);
+
+/* The model as if each name had been set to a symbol.  Those symbols, in order, are its only
+ * parameters, and its requirements tell at which of their values it holds. */
+skid_status skid_study_family(const skid_model **model, skid_study *study,
+                              const char *const names[], int count);
+
+/* The coordinates and constraints, even of a model without inertia or with a wrong start.
+ * Equations given outright have no coordinates. */
+skid_status skid_study_configuration(const skid_configuration **configuration, skid_study *study);
+/* An expression in that configuration's coordinates, their rates and time. */
+skid_status skid_study_lower(skid_complex *result, skid_study *study, const skid_node *node);
 
 /* A real expression typed on the command line, in the model's names.  what, such as "--until",
  * stands as its file in errors.  With no model loaded, every name is a parameter. */
