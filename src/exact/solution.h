@@ -7,15 +7,15 @@
 
 /* From the simplest up. */
 typedef enum {
-    SKID_FORM_POLYNOMIAL,
-    SKID_FORM_EXPONENTIAL, /* sums of t^j exp(r t), times sines and cosines */
-    SKID_FORM_ELEMENTARY,
-    SKID_FORM_HYPERBOLIC, /* tanh and sech */
-    SKID_FORM_BESSEL,
-    SKID_FORM_INTEGRAL
-} skid_form;
+    SKID_KIND_POLYNOMIAL,
+    SKID_KIND_EXPONENTIAL, /* sums of t^j exp(r t), times sines and cosines */
+    SKID_KIND_ELEMENTARY,
+    SKID_KIND_HYPERBOLIC, /* tanh and sech */
+    SKID_KIND_BESSEL,
+    SKID_KIND_INTEGRAL
+} skid_solution_kind;
 
-const char *skid_form_name(skid_form form);
+const char *skid_solution_kind_name(skid_solution_kind kind);
 
 /* One line of the route: words, then left = right unless left is SKID_NONE.  words may be NULL. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const skid_system *system;
-    skid_form form; /* the least simple among the reduced variables */
+    skid_solution_kind kind; /* the least simple among the reduced variables */
 
     /* For each variable a formula in SKID_TIME, the parameters and the start symbols (alpha_0);
      * skid_system_evaluate puts in the values.  Where that is SKID_NONE, the variable is its start
@@ -42,8 +42,10 @@ typedef struct {
     int guard_count;
     skid_expr *guards;
 
-    /* Names for constant parts of the formulas, for reading.  Each value is a node that occurs in
-     * them, or in a later value. */
+    /* For reading: the same formulas in terms of the variables solved before, and of names, each
+     * of which may use earlier ones.  order lists the variables as they were solved. */
+    skid_expr *readable;
+    int *order;
     int name_count;
     skid_binding *names;
 

@@ -1,0 +1,66 @@
+/* solver.h - what the methods for single blocks share.  Private to exact/. */
+#ifndef SKID_EXACT_SOLVER_H
+#define SKID_EXACT_SOLVER_H
+
+#include "exact/exppoly.h"
+#include "exact/solution.h"
+
+/* One attempt at a system, under one set of pins. */
+typedef struct {
+    skid_graph *graph;
+    skid_arena *arena; /* scratch */
+    skid_solution *solution;
+    skid_regime *regime;
+    skid_exppoly_ring ring;
+
+    int dimension;
+    const skid_expr *variables;
+    skid_expr *rates; /* with the pins, and the variables found to be constant, put in */
+    bool *reaches;    /* [i * dimension + j]: whether rate i holds variable j, directly or not */
+
+    /* Integrals from 0 that a method knows: the symbol is an integrand in solved variables. */
+    int antiderivative_count;
+    skid_binding *antiderivatives;
+
+    const char *obstacle; /* why the latest block was refused, if there is more to say */
+} skid_solver;
+
+/* Variables that depend on one another, and otherwise only on solved ones. */
+typedef struct {
+    int size;
+    int *members;
+    skid_expr *variables, *rates, *starts;
+
+    /* A method's proposal, in time, solved variables and the solution's names. */
+    skid_expr *proposal;
+    skid_solution_kind kind;
+    bool proved;           /* whether the method has already substituted it back */
+    skid_binding identity; /* an equality that the check of the start may use, or zeroed */
+} skid_block;
+
+/* e with names and solved variables written out: in time, parameters and start symbols. */
+skid_expr skid_solver_expand(const skid_solver *solver, skid_expr e);
+/* Whether e, as it is written, holds time or a variable. */
+bool skid_solver_varies(const skid_solver *solver, skid_expr e);
+/* Whether e, written out, is an exponential polynomial. */
+bool skid_solver_exppoly(skid_exppoly *result, skid_solver *solver, skid_expr e);
+
+/* A symbol that stands for value, or value itself if it is a leaf. */
+skid_expr skid_solver_name(skid_solver *solver, const char *name, skid_expr value);
+void skid_solver_say(skid_solver *solver, const char *format, ...) SKID_PRINTF(2);
+void skid_solver_show(skid_solver *solver, skid_expr left, skid_expr right);
+void skid_solver_guard(skid_solver *solver, skid_expr formula);
+/* "alpha and beta" */
+const char *skid_block_names(const skid_solver *solver, const skid_block *block);
+
+/* The integral from 0 of a formula in time and solved variables, proved; or SKID_NONE. */
+skid_expr skid_solver_integrate(skid_solver *solver, skid_expr integrand);
+
+/* The methods.  Each returns whether it has a proposal. */
+bool skid_block_linear(skid_solver *solver, skid_block *block);
+bool skid_block_riccati(skid_solver *solver, skid_block *block);
+bool skid_block_tanh(skid_solver *solver, skid_block *block);
+/* For two variables whose rates are matrix times them. */
+bool skid_block_bessel(skid_solver *solver, skid_block *block, const skid_expr matrix[4]);
+
+#endif
