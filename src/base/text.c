@@ -1,8 +1,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,20 +103,6 @@ int skid_text_width(const char *string)
     for (; *string; string++)
         width += ((unsigned char)*string & 0xC0) != 0x80;
     return width;
-}
-
-char *skid_text_double(char buffer[SKID_DOUBLE_CHARS], double value)
-{
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(buffer, SKID_DOUBLE_CHARS, "%.*g", digits, isnan(value) ? NAN : value);
-        if (strtod(buffer, NULL) == value)
-            break;
-    }
-    /* A program that links the library may have chosen a locale with a decimal comma. */
-    char *comma = strchr(buffer, ',');
-    if (comma)
-        *comma = '.';
-    return buffer;
 }
 
 enum { LONGEST_WORD = 40 };
