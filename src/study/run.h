@@ -18,5 +18,7 @@ skid_status skid_study_run(skid_run *run, skid_study *study, bool reactions);
 
 /* The same for a model in any view. */
 skid_run skid_run_of_model(const skid_model *model, bool reactions);
+/* What a reader of its table has to know. */
+void skid_run_notes(skid_diag *diag, const skid_model *model, bool reactions);
 
 #endif
