@@ -8,6 +8,9 @@
  * results may be the same array as formulas. */
 void skid_optimize(skid_expr results[], skid_graph *graph, const skid_expr formulas[], int count,
                    const skid_expr parameters[], int parameter_count);
+/* The same where a quotient costs no more than a product, as in series. */
+void skid_optimize_products(skid_expr results[], skid_graph *graph, const skid_expr formulas[],
+                            int count, const skid_expr parameters[], int parameter_count);
 
 /* The largest parts of the formulas that hold parameters and no other symbol: what can be computed
  * once.  Returns their count. */

@@ -14,4 +14,7 @@ double *skid_starter_memory(skid_arena *arena, const skid_starter *starter);
 bool skid_starter_solve(double y[], double memory[], const skid_starter *starter,
                         const double parameters[]);
 
+/* The start's equations as runtime/newton.h wants them. */
+skid_expr *skid_start_rows(skid_arena *arena, const skid_system *system);
+
 #endif
