@@ -51,9 +51,8 @@ typedef struct {
     /* slow_starts[k * split->slow + i]: the term of order k of the point of the slow manifold that
      * the start is attracted to. */
     skid_expr *slow_starts;
-    /* The split's Jacobian at that point, which governs the layer's decay; and along the outer
-     * terms, in their variables. */
-    skid_expr *layer_jacobian, *outer_jacobian;
+    /* The split's Jacobian at that point, for eps = 0: how the layer decays. */
+    skid_expr *jacobian;
 
     /* For each variable the whole sum as a formula in t and eps, or SKID_NONE if it has none. */
     skid_expr *formulas;
@@ -75,15 +74,31 @@ typedef enum {
 } skid_closed_forms;
 
 typedef struct {
-    skid_method method; /* matched or uniform */
+    skid_method method; /* manifold gives the uniform terms, and leaves the layer out of sums */
     int order;
     skid_closed_forms closed;
+    /* NULL, or for the uniform method order + 1 factors, of which the k-th multiplies what order k
+     * adds to the flow and its start.  With ones and then zeros it is that of a lower order. */
+    const skid_expr *switches;
     bool quick; /* a much smaller size budget */
 } skid_expansion_options;
 
 /* Past the size budget it fails with SKID_CANNOT, and names the highest order that fits. */
 skid_status skid_expansion_find(const skid_expansion **expansion, const skid_split *split,
                                 skid_expansion_options options, skid_diag *diag);
+
+/* Whether the part needs no integration. */
+static inline bool skid_part_is_closed(skid_expansion_part part)
+{
+    return part.system->dimension == 0;
+}
+
+/* The first dimension equations of a part's system, with other parameters, for an integrator. */
+skid_system skid_part_carrier(const skid_system *system, int dimension, skid_expr parameters[],
+                              int parameter_count);
+
+/* The symbol for a term of a variable: alpha_outer2. */
+skid_expr skid_term_symbol(skid_graph *graph, skid_expr variable, const char *part, int order);
 
 /* The sum of eps^k terms[k * stride] over k = 0..order, by rising powers. */
 skid_expr skid_sum_orders(skid_graph *graph, const skid_expr terms[], int stride, int order,

@@ -7,6 +7,7 @@
 
 /* The graph's arena owns everything. */
 typedef struct {
+    skid_graph *graph;
     int order, kept_count, removed_count;
     skid_expr small, *kept, *removed;
 

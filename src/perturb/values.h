@@ -16,6 +16,13 @@ const double *skid_expansion_values_limits(const skid_expansion_values *values);
 /* The tau from which the layer terms are taken to be 0. */
 double skid_expansion_values_horizon(const skid_expansion_values *values);
 
+double skid_expansion_values_small(const skid_expansion_values *values);
+/* Roughly how fast the outer system moves at the start: one over its unit of time. */
+double skid_expansion_values_pace(skid_expansion_values *values);
+
+/* The outer terms at t, laid out as a part's; NULL if t cannot be reached. */
+const double *skid_expansion_values_outer(skid_expansion_values *values, double t);
+
 /* Fails with SKID_CANNOT, the time and the reason if the manifold stops attracting by until. */
 skid_status skid_expansion_values_check(skid_expansion_values *values, double until);
 

@@ -4,7 +4,7 @@
 #define SKID_STUDY_EXPAND_H
 
 #include "perturb/manifold.h"
-#include "perturb/values.h"
+#include "perturb/secular.h"
 #include "study/study.h"
 
 /* Reads a method's name; NULL means matched. */
@@ -22,5 +22,13 @@ skid_status skid_study_expansion(const skid_expansion **expansion, skid_study *s
 /* Its values, for times up to until; fails too if the theory ends before then. */
 skid_status skid_study_expansion_values(skid_expansion_values **values, skid_study *study,
                                         skid_method method, int order, bool all, double until);
+
+/* Whether the manifold still attracts the motion up to a time; and, for when no time was given,
+ * over its first few units of time. */
+skid_status skid_study_check_until(skid_study *study, double until);
+skid_status skid_study_check_ahead(skid_study *study);
+
+/* Read from the closed forms, or else measured. */
+skid_secular skid_study_secular(skid_study *study, const skid_expansion *expansion);
 
 #endif

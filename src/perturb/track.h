@@ -1,0 +1,32 @@
+/* track.h - one part of an expansion, followed in doubles. */
+#ifndef SKID_PERTURB_TRACK_H
+#define SKID_PERTURB_TRACK_H
+
+#include "perturb/expansion.h"
+
+/* The parameters, the start symbols and the limits, with their values.  A value that is SKID_NONE
+ * is given by its double, which may change. */
+typedef struct {
+    int count;
+    skid_expr *symbols, *values;
+    double *doubles;
+} skid_constants;
+
+typedef struct skid_track skid_track;
+
+/* Follows the system's first dimension variables, and evaluates the terms along them.  The arena
+ * owns it, and the constants must outlive it. */
+skid_track *skid_track_new(skid_arena *arena, const skid_system *system, int dimension,
+                           const skid_expr terms[], int term_count,
+                           const skid_constants *constants);
+
+void skid_track_start(double state[], skid_track *track);
+/* False if the motion ends, or takes too many steps; *from is the time that it reached. */
+bool skid_track_carry(double state[], skid_track *track, double *from, double to);
+
+/* The terms at a time, going on from the last one if that was earlier; NULL if it is not reached.
+ * With dimension 0 they are evaluated in balls, so that no digit is lost near a resonance. */
+const double *skid_track_terms(skid_track *track, double time);
+double skid_track_time(const skid_track *track);
+
+#endif
