@@ -1,0 +1,52 @@
+/* fields.h - spans of vector fields near a place, and the flag that their Lie brackets generate.
+ * Entries are formulas, simplified while that is cheap; balls decide which are zero. */
+#ifndef SKID_MECHANICS_FIELDS_H
+#define SKID_MECHANICS_FIELDS_H
+
+#include "mechanics/classify.h"
+#include "mechanics/place.h"
+
+/* A vector has an entry for each of the first size symbols of a place.  If time is one of them, it
+ * is a pivot only as a last resort. */
+typedef struct {
+    skid_arena *arena;
+    skid_graph *graph;
+    int size;
+    const skid_place *general; /* what is zero here is taken to be zero everywhere */
+    const skid_place *here;    /* where pivots must not vanish; may be the general place */
+    bool exact;                /* cleared once a zero cannot be proved, which ends the attempts */
+} skid_frame;
+
+/* Row k is 1 in column pivots[k], and 0 in the pivot columns of the rows before it. */
+typedef struct {
+    int count;
+    skid_expr **rows;
+    int *pivots;
+} skid_echelon;
+
+typedef enum {
+    SKID_VECTOR_NEW,       /* it has joined the span */
+    SKID_VECTOR_DEPENDENT, /* everywhere */
+    SKID_VECTOR_VANISHING, /* it lies in the span here, but not nearby */
+    SKID_VECTOR_POLE       /* it has no value here */
+} skid_vector_fate;
+
+/* Leaves in the vector what the span lacks of it. */
+skid_vector_fate skid_fields_add(skid_echelon *span, skid_frame *frame, skid_expr vector[]);
+
+/* The fields that the rows annihilate: for each column without a pivot, in order, the one that is 1
+ * there and 0 in the other such columns.  Their pivots are those columns. */
+skid_echelon skid_fields_kernel(skid_frame *frame, const skid_echelon *rows);
+
+/* A multiple of the vector without denominators, if one is found. */
+skid_expr *skid_fields_clear(skid_frame *frame, const skid_expr vector[]);
+
+skid_expr *skid_fields_bracket(skid_frame *frame, const skid_expr a[], const skid_expr b[]);
+
+/* e simplified if that is cheap and makes it no longer; SKID_ZERO if it is zero everywhere. */
+skid_expr skid_fields_tidy(skid_frame *frame, skid_expr e);
+
+/* The growth vector of the fields here, which ends if it reaches most directions. */
+skid_growth skid_fields_grow(skid_frame *frame, const skid_echelon *fields, int most);
+
+#endif
