@@ -107,8 +107,8 @@ static void add_integrated_layer(const writer *w)
                  system->dimension);
     add_function(w, "layer_matrix", "The fast equations' Jacobian where the layer ends.", NULL,
                  expansion->jacobian, m * m);
-    emit(
-        w, source,
+    skid_cfile_printf(
+        w->file,
         "\nstatic void @_layer_begin(double state[], void *c)\n{\n"
         "    @_layer_start(state, 0, NULL, (const double *)c);\n}\n"
         "\nstatic void @_layer_jacobian(double matrix[], void *c)\n{\n"
