@@ -21,9 +21,14 @@ static const unsigned char stepper_lanes[] = {
 #include "runtime/stepper_lanes.h.inc"
     0};
 
+static const unsigned char layer[] = {
+#include "runtime/layer.h.inc"
+    0};
+
 static const char *text_of(skid_runtime_file which)
 {
-    const unsigned char *const texts[] = {stepper, products, newton, sines, lanes, stepper_lanes};
+    const unsigned char *const texts[] = {stepper, products,      newton, sines,
+                                          lanes,   stepper_lanes, layer};
     return (const char *)texts[which];
 }
 

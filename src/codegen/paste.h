@@ -10,7 +10,8 @@ typedef enum {
     SKID_RUNTIME_NEWTON,
     SKID_RUNTIME_SINCOS,
     SKID_RUNTIME_LANES,
-    SKID_RUNTIME_STEPPER_LANES
+    SKID_RUNTIME_STEPPER_LANES,
+    SKID_RUNTIME_LAYER
 } skid_runtime_file;
 
 /* For code compiled at run time.  The file keeps its guard, so it may be added again; add those

@@ -6,6 +6,7 @@
 #include "base/limits.h"
 #include "codegen/names.h"
 #include "codegen/program.h"
+#include "study/expansion_code.h"
 
 enum { USUAL_ORDER = 2 };
 
@@ -49,7 +50,8 @@ static skid_status add_expansion(skid_cfile *file, skid_study *study, const skid
         return SKID_OK;
     skid_diag *diag = skid_study_diag(study);
     const size_t header_length = file->header.length, source_length = file->source.length;
-    const skid_status status = skid_diag_cannot(diag, "expansions have no C code");
+    const skid_status status = skid_study_expansion_code(
+        file, study, request->order >= 0 ? request->order : USUAL_ORDER, request->method, asked);
     if (status == SKID_OK || asked)
         return status;
     cut_back(&file->header, header_length);
