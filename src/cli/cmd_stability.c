@@ -1,0 +1,83 @@
+#include <string.h>
+
+#include "cli/command.h"
+#include "render/stability.h"
+
+enum { CHART_POINTS = 21 };
+
+static skid_status read_axes(skid_axis **axes, int *count, cli_call *call)
+{
+    for (int k = 0; k < cli_count(call, "--vary"); k++) {
+        const char **parts;
+        const int part_count = cli_split(&parts, call, cli_value_at(call, "--vary", k), ',');
+        for (int j = 0; j < part_count; j++) {
+            cli_range r;
+            SKID_TRY(cli_range_parse(&r, call, "--vary", parts[j]));
+            SKID_APPEND(skid_graph_arena(call->graph), *axes, *count,
+                        (skid_axis){r.name, r.low, r.high, r.count, r.logarithmic});
+        }
+    }
+    return SKID_OK;
+}
+
+static skid_status write_chart(cli_call *call, const char *polynomial, skid_axis axes[], int count)
+{
+    skid_chart chart;
+    for (int k = 0; k < count; k++)
+        axes[k].count = axes[k].count ? axes[k].count : CHART_POINTS;
+    SKID_TRY(skid_study_chart(&chart, call->study, polynomial, axes, count));
+    const char *format = cli_value(call, "--format");
+    if (cli_count(call, "--json") > 0 || (format && strcmp(format, "text") != 0)) {
+        skid_page *page = skid_page_new(call->graph);
+        skid_render_chart(page, call->graph, &chart);
+        return cli_write_page(call, page);
+    }
+    FILE *stream;
+    SKID_TRY(cli_open_table(&stream, call, false));
+    skid_render_chart_csv(stream, call->graph, &chart);
+    return SKID_OK;
+}
+
+static skid_status run_command(cli_call *call)
+{
+    const char *polynomial = cli_value(call, "--polynomial");
+    if (!polynomial == !skid_study_source(call->study))
+        return skid_diag_usage(call->diag, "stability takes either a model or --polynomial");
+    skid_axis *axes = NULL;
+    int count = 0;
+    SKID_TRY(read_axes(&axes, &count, call));
+    if (count > 1 || (count == 1 && axes[0].count > 0))
+        return write_chart(call, polynomial, axes, count);
+
+    skid_variation variation;
+    const skid_stability *stability;
+    skid_page *page = skid_page_new(call->graph);
+    if (count == 1)
+        SKID_TRY(skid_study_critical(&variation, call->study, polynomial, axes[0]));
+    const skid_status status = skid_study_stability(&stability, call->study, polynomial);
+    if (status == SKID_OK)
+        skid_render_stability(page, stability);
+    else if (count == 1)
+        skid_diag_note(call->diag, "at the values in use, %s", call->diag->message);
+    else
+        return status;
+    if (count == 1)
+        skid_render_variation(page, call->graph, &variation);
+    return cli_write_page(call, page);
+}
+
+static const cli_option options[] = {
+    {"--vary", "NAME=LO:HI[:N[:log]]",
+     "the critical values in a range; with N, or given twice, a table of verdicts"},
+    {"--polynomial", "EXPR", "test a polynomial in s in place of a model"},
+    {0},
+};
+
+const cli_command cli_command_stability = {
+    .name = "stability",
+    .summary = "decide whether a steady state is stable, and up to which value of a parameter",
+    .example = "skid stability models/damped_trailer.skid --vary v=0:10",
+    .groups = CLI_MODEL | CLI_MODEL_OPTIONAL | CLI_FORMAT,
+    .options = options,
+    .run = run_command,
+};

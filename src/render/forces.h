@@ -1,0 +1,12 @@
+/* forces.h - M, G and C, their forces and what the classical theorems say, as part of a page. */
+#ifndef SKID_RENDER_FORCES_H
+#define SKID_RENDER_FORCES_H
+
+#include "render/page.h"
+#include "study/stability.h"
+
+/* Adds the key forces, and where there are matrices a section and the keys matrices, dissipation
+ * and theorem. */
+void skid_render_forces(skid_page *page, const skid_stability *stability);
+
+#endif

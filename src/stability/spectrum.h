@@ -1,0 +1,40 @@
+/* spectrum.h - the roots of a polynomial with constant coefficients, and exact counts of them.
+ *
+ * Greatest common divisors split off the repeated roots and those that come in pairs s, -s.  Arb
+ * then encloses each root alone in a ball.  A root is proved real, or proved to lie on the
+ * imaginary axis, when its mirror image is known to be a root and can lie in no other ball. */
+#ifndef SKID_STABILITY_SPECTRUM_H
+#define SKID_STABILITY_SPECTRUM_H
+
+#include "base/diag.h"
+#include "stability/polynomial.h"
+
+typedef enum { SKID_STABLE, SKID_MARGINAL, SKID_UNSTABLE } skid_verdict;
+
+/* "stable", "marginal" or "unstable". */
+const char *skid_verdict_name(skid_verdict verdict);
+
+/* The good bits in each part of a root that is not exactly zero. */
+enum { SKID_SPECTRUM_BITS = 110 };
+
+typedef struct {
+    acb_srcptr ball;
+    double re, im;
+    int multiplicity;
+} skid_eigenvalue;
+
+typedef struct {
+    int count;
+    skid_eigenvalue *roots; /* distinct; by falling real, then imaginary part */
+    int right, axis, zero;  /* with multiplicity; those on the axis include the zeros */
+    bool diverges;          /* a real root is positive */
+    bool repeated_on_axis;
+    skid_verdict verdict;
+} skid_spectrum;
+
+/* Leading coefficients that vanish lower the degree.  Fails where a degenerate case can be neither
+ * proved nor ruled out.  The graph's arena owns the result. */
+skid_status skid_spectrum_find(skid_spectrum *spectrum, skid_graph *graph, skid_polynomial p,
+                               skid_diag *diag);
+
+#endif

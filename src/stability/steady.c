@@ -1,0 +1,223 @@
+#include "stability/steady.h"
+
+#include "algebra/calculus.h"
+#include "algebra/matrix.h"
+#include "algebra/ring.h"
+#include "stability/polynomial.h"
+
+enum { PRECISION = 256 };
+
+/* An invariant that fixes a reconstructed variable says nothing of the reduced ones, but it takes
+ * that variable out of the invariants after it. */
+static skid_status add_invariants(skid_steady *steady, const skid_system *system, skid_diag *diag)
+{
+    skid_graph *graph = system->graph;
+    const int count = system->invariant_count;
+    skid_expr *left = SKID_COPY(skid_graph_arena(graph), system->invariants, count);
+    for (int k = 0; k < count; k++) {
+        int j = system->reduced;
+        while (j < system->dimension && !skid_contains(graph, left[k], system->variables[j]))
+            j++;
+        if (j == system->dimension) {
+            steady->equations[steady->dimension + steady->invariant_count++] = left[k];
+            continue;
+        }
+        const skid_expr variable = system->variables[j];
+        skid_polynomial p;
+        const bool solvable = skid_polynomial_from(&p, graph, left[k], variable) && p.degree == 1;
+        for (int later = k + 1; later < count; later++) {
+            if (!skid_contains(graph, left[later], variable))
+                continue;
+            if (!solvable)
+                return skid_diag_cannot(diag, "several constraints tie %s to the reduced variables",
+                                        skid_symbol_of(graph, variable)->name);
+            const skid_expr value = skid_div(graph, p.coefficients[0], p.coefficients[1]);
+            left[later] = skid_simplify(
+                graph, skid_replace(graph, left[later], variable, skid_neg(graph, value)));
+        }
+    }
+    return SKID_OK;
+}
+
+skid_status skid_steady_pose(skid_steady *steady, const skid_model *model, skid_diag *diag)
+{
+    const skid_system *system = model->system;
+    skid_graph *graph = system->graph;
+    *steady = (skid_steady){
+        .graph = graph,
+        .model = model,
+        .dimension = system->reduced,
+        .variables = system->variables,
+        .equations = skid_zeros(skid_graph_arena(graph), system->reduced + system->invariant_count),
+        .kinetic = model->kinetic,
+        .ode_residuals = model->ode_residuals,
+        .point = model->steady,
+        .is_guess = model->steady_is_guess,
+    };
+    for (int k = 0; k < system->reduced; k++)
+        steady->equations[k] = system->rates[k];
+    for (int k = 0; k < system->parameter_count; k++)
+        steady->values =
+            skid_values_with(graph, steady->values, system->parameters[k], system->values[k]);
+    return add_invariants(steady, system, diag);
+}
+
+static skid_expr *replaced(skid_graph *graph, const skid_expr formulas[], int count,
+                           skid_values replacements)
+{
+    skid_expr *results = SKID_NEW(skid_graph_arena(graph), skid_expr, count);
+    skid_substitute_all(results, graph, formulas, count, replacements.symbols, replacements.values,
+                        replacements.count);
+    return results;
+}
+
+void skid_steady_substitute(skid_steady *steady, skid_values replacements)
+{
+    skid_graph *graph = steady->graph;
+    steady->equations = replaced(graph, steady->equations,
+                                 steady->dimension + steady->invariant_count, replacements);
+    steady->kinetic = *replaced(graph, &steady->kinetic, 1, replacements);
+    steady->ode_residuals =
+        replaced(graph, steady->ode_residuals, steady->model->ode_count, replacements);
+    steady->point = replaced(graph, steady->point, steady->dimension, replacements);
+    steady->definitions = replaced(graph, steady->definitions, steady->unknown_count, replacements);
+}
+
+static skid_expr quickly_simplified(skid_graph *graph, skid_expr e)
+{
+    const skid_expr simple = skid_simplify_within(graph, e, SKID_BUDGET_QUICK);
+    return simple == SKID_NONE ? e : simple;
+}
+
+/* Functions are simplified as they are met, so that cos(pi/2) folds away all that it multiplies. */
+static skid_expr apply_at_point(skid_graph *graph, skid_op op, skid_expr a, skid_expr b,
+                                skid_expr sign_of_zero)
+{
+    if (op == SKID_OP_NEG || (op >= SKID_OP_ADD && op <= SKID_OP_DIV))
+        return skid_apply(graph, op, a, b);
+    a = quickly_simplified(graph, a);
+    if (op == SKID_OP_SIGN && a == SKID_ZERO)
+        return sign_of_zero;
+    if (op == SKID_OP_PIVOT && a == SKID_ZERO)
+        return SKID_ZERO;
+    if (op == SKID_OP_PIVOT && skid_zero_test(graph, a) == SKID_NOT_ZERO)
+        return skid_div(graph, SKID_ONE, a);
+    return quickly_simplified(graph, skid_apply(graph, op, a, b));
+}
+
+skid_expr *skid_steady_at(const skid_steady *steady, const skid_expr formulas[], int count)
+{
+    skid_graph *graph = steady->graph;
+    skid_arena arena = {0};
+    const skid_expr sign_of_zero = skid_symbol_own(graph, "sign of zero", SKID_SYMBOL_VARIABLE);
+    const skid_tape tape =
+        skid_tape_make(&arena, graph, steady->variables, steady->dimension, formulas, count);
+    skid_expr *values = SKID_NEW(&arena, skid_expr, tape.length);
+    bool has_corner = false;
+    for (int k = 0; k < tape.length; k++) {
+        const skid_step step = tape.steps[k];
+        if (step.a < 0)
+            values[k] = k < steady->dimension ? steady->point[k] : step.node;
+        else
+            values[k] = apply_at_point(graph, step.op, values[step.a],
+                                       step.b < 0 ? SKID_NONE : values[step.b], sign_of_zero);
+        has_corner |= values[k] == sign_of_zero;
+    }
+    skid_expr *results = SKID_NEW(skid_graph_arena(graph), skid_expr, count);
+    for (int k = 0; k < count; k++) {
+        results[k] = values[tape.outputs[k]];
+        if (has_corner)
+            results[k] = skid_depends(graph, results[k], &sign_of_zero, 1)
+                             ? SKID_UNDEFINED
+                             : skid_replace(graph, results[k], sign_of_zero, SKID_ONE);
+    }
+    skid_arena_clear(&arena);
+    return results;
+}
+
+skid_expr *skid_steady_jacobian(const skid_steady *steady, const skid_expr formulas[], int rows,
+                                const skid_expr symbols[], int columns)
+{
+    skid_expr *jacobian = SKID_NEW(skid_graph_arena(steady->graph), skid_expr, rows * columns);
+    skid_jacobian(jacobian, steady->graph, formulas, rows, symbols, columns);
+    return skid_steady_at(steady, jacobian, rows * columns);
+}
+
+/* The unknowns are not free: what is not zero for general values of them may still vanish where
+ * their definitions hold. */
+skid_zeroness skid_steady_zero_test(const skid_steady *steady, skid_expr e)
+{
+    skid_graph *graph = steady->graph;
+    if (e == SKID_UNDEFINED)
+        return SKID_MAYBE_ZERO;
+    const skid_zeroness general = skid_zero_test(graph, e);
+    if (general != SKID_NOT_ZERO ||
+        !skid_contains_any(graph, e, steady->unknowns, steady->unknown_count))
+        return general;
+    return skid_zero_test(graph, skid_values_apply(graph, steady->values, e)) == SKID_NOT_ZERO
+               ? SKID_NOT_ZERO
+               : SKID_MAYBE_ZERO;
+}
+
+int skid_steady_rank(const skid_steady *steady, const skid_expr matrix[], int rows, int columns)
+{
+    skid_arena *arena = skid_graph_arena(steady->graph);
+    bool constant = true;
+    for (int k = 0; k < rows * columns; k++)
+        constant = constant && skid_is_constant(steady->graph, matrix[k]);
+    const int general = constant || steady->unknown_count > 0
+                            ? -1
+                            : skid_matrix_rank(steady->graph, matrix, rows, columns);
+    return general >= 0
+               ? general
+               : skid_steady_pivots(SKID_NEW(arena, bool, rows), SKID_NEW(arena, bool, columns),
+                                    steady, matrix, rows, columns, 0);
+}
+
+/* The place of the largest usable entry in the rows from first on, or -1. */
+static int largest_entry(arb_srcptr a, const bool row_used[], const bool column_used[], int first,
+                         int rows, int columns)
+{
+    int best = -1;
+    double largest = -1;
+    for (int k = first * columns; k < rows * columns; k++) {
+        if (row_used[k / columns] || column_used[k % columns] || !arb_is_nonzero(a + k))
+            continue;
+        const double size = arf_get_d(arb_midref(a + k), ARF_RND_NEAR);
+        if (FLINT_ABS(size) > largest) {
+            largest = FLINT_ABS(size);
+            best = k;
+        }
+    }
+    return best;
+}
+
+int skid_steady_pivots(bool row_used[], bool column_used[], const skid_steady *steady,
+                       const skid_expr matrix[], int rows, int columns, int first_choice)
+{
+    skid_graph *graph = steady->graph;
+    skid_arena arena = {0};
+    const int size = rows * columns;
+    const skid_ring ring = skid_ring_arb(graph, PRECISION);
+    const skid_tape tape =
+        skid_tape_make(&arena, graph, NULL, 0, replaced(graph, matrix, size, steady->values), size);
+    arb_ptr a = skid_arb_vector(&arena, size + 1), ratio = a + size;
+    skid_ring_evaluate(a, &tape, NULL, &ring);
+    int rank = 0;
+    for (;; rank++) {
+        int pivot = largest_entry(a, row_used, column_used, first_choice, rows, columns);
+        if (pivot < 0)
+            pivot = largest_entry(a, row_used, column_used, 0, rows, columns);
+        if (pivot < 0)
+            break;
+        const int row = pivot / columns, column = pivot % columns;
+        row_used[row] = column_used[column] = true;
+        for (int i = 0; i < rows; i++) {
+            arb_div(ratio, a + i * columns + column, a + pivot, PRECISION);
+            for (int j = 0; j < columns && !row_used[i]; j++)
+                arb_submul(a + i * columns + j, ratio, a + row * columns + j, PRECISION);
+        }
+    }
+    skid_arena_clear(&arena);
+    return rank;
+}
