@@ -80,6 +80,8 @@ skid_expr skid_right(const skid_graph *graph, skid_expr e);
 const fmpq *skid_number_of(const skid_graph *graph, skid_expr e);
 /* Whether e is a whole number that fits; if so it is stored. */
 bool skid_is_integer(const skid_graph *graph, skid_expr e, slong *value);
+/* Whether e is a negative number or a negation. */
+bool skid_has_minus(const skid_graph *graph, skid_expr e);
 /* Whether e holds no symbol.  Takes constant time. */
 bool skid_is_constant(const skid_graph *graph, skid_expr e);
 /* The nodes of e when written out as a tree, up to INT_MAX.  Takes constant time. */

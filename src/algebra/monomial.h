@@ -1,0 +1,39 @@
+/* monomial.h - terms of the normal form as formulas, and their order in a sum.  For algebra/ alone.
+ * Exponents are arrays with an entry, possibly negative, for each generator. */
+#ifndef SKID_ALGEBRA_MONOMIAL_H
+#define SKID_ALGEBRA_MONOMIAL_H
+
+#include "algebra/generators.h"
+
+typedef struct {
+    skid_arena scratch; /* the caller clears it */
+    skid_normal *normal;
+    int *order; /* the generators as they stand in a product */
+} skid_reader;
+
+skid_reader skid_reader_make(skid_normal *normal);
+
+/* The exponents of the polynomial's index-th term. */
+slong *skid_monomial_of(skid_reader *reader, const skid_poly *poly, slong index);
+
+/* Exponentials and roots are merged, and sin/cos is tan. */
+skid_expr skid_monomial_formula(skid_reader *reader, skid_expr coefficient,
+                                const slong exponents[]);
+
+typedef struct {
+    skid_expr formula; /* or an index, where they are only sorted */
+    slong *key;
+    int key_length;
+} skid_summand;
+
+/* A summand that is placed by the exponents and by its power of the small parameter. */
+skid_summand skid_summand_make(skid_reader *reader, skid_expr formula, const slong exponents[],
+                               slong small_power);
+slong skid_monomial_small_power(const skid_reader *reader, const slong exponents[]);
+
+/* Rising in the small parameter, then in degree, then in the generators' order. */
+void skid_summands_sort(skid_summand summands[], int count);
+/* Their sum in that order, but led by a positive term if one is of the lowest power. */
+skid_expr skid_summands_add(skid_reader *reader, skid_summand summands[], int count);
+
+#endif
