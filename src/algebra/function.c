@@ -4,11 +4,12 @@
 const char *skid_op_name(skid_op op)
 {
     static const char *const names[] = {
-        [SKID_OP_SQRT] = "sqrt",   [SKID_OP_ABS] = "abs",         [SKID_OP_SIGN] = "sign",
-        [SKID_OP_EXP] = "exp",     [SKID_OP_LOG] = "log",         [SKID_OP_SIN] = "sin",
-        [SKID_OP_COS] = "cos",     [SKID_OP_TAN] = "tan",         [SKID_OP_ATAN] = "atan",
-        [SKID_OP_SINH] = "sinh",   [SKID_OP_COSH] = "cosh",       [SKID_OP_TANH] = "tanh",
-        [SKID_OP_ATAN2] = "atan2", [SKID_OP_BESSELJ] = "besselj", [SKID_OP_BESSELY] = "bessely"};
+        [SKID_OP_SQRT] = "sqrt",      [SKID_OP_ABS] = "abs",     [SKID_OP_SIGN] = "sign",
+        [SKID_OP_EXP] = "exp",        [SKID_OP_LOG] = "log",     [SKID_OP_SIN] = "sin",
+        [SKID_OP_COS] = "cos",        [SKID_OP_TAN] = "tan",     [SKID_OP_ATAN] = "atan",
+        [SKID_OP_SINH] = "sinh",      [SKID_OP_COSH] = "cosh",   [SKID_OP_TANH] = "tanh",
+        [SKID_OP_GAMMA] = "gamma",    [SKID_OP_ATAN2] = "atan2", [SKID_OP_BESSELJ] = "besselj",
+        [SKID_OP_BESSELY] = "bessely"};
     return names[op];
 }
 
@@ -54,6 +55,17 @@ static skid_expr exact_trigonometric(skid_graph *graph, skid_op op, skid_expr an
     return op == SKID_OP_COS ? cosine : skid_div(graph, sine, cosine);
 }
 
+static skid_expr factorial_before(skid_graph *graph, skid_expr a)
+{
+    slong n;
+    if (!skid_is_integer(graph, a, &n) || n > 100)
+        return SKID_NONE;
+    skid_expr product = n > 0 ? SKID_ONE : SKID_UNDEFINED;
+    for (slong k = 2; k < n; k++)
+        product = skid_scale(graph, product, k, 1);
+    return product;
+}
+
 /* SKID_NONE where op(a) has no simpler form. */
 static skid_expr exact_value(skid_graph *graph, skid_op op, skid_expr a)
 {
@@ -78,6 +90,8 @@ static skid_expr exact_value(skid_graph *graph, skid_op op, skid_expr a)
     case SKID_OP_COS:
     case SKID_OP_TAN:
         return exact_trigonometric(graph, op, a);
+    case SKID_OP_GAMMA:
+        return factorial_before(graph, a);
     case SKID_OP_COSH:
         return a == SKID_ZERO ? SKID_ONE : SKID_NONE;
     default:
@@ -93,7 +107,8 @@ skid_expr skid_call(skid_graph *graph, skid_op op, skid_expr a)
         return SKID_UNDEFINED;
     if (op == SKID_OP_NEG)
         return skid_neg(graph, a);
-    if (skid_has_minus(graph, a) && op != SKID_OP_SQRT && op != SKID_OP_EXP && op != SKID_OP_LOG) {
+    if (skid_has_minus(graph, a) && op != SKID_OP_SQRT && op != SKID_OP_EXP && op != SKID_OP_LOG &&
+        op != SKID_OP_GAMMA) {
         const skid_expr e = skid_call(graph, op, skid_neg(graph, a));
         return op == SKID_OP_ABS || op == SKID_OP_COS || op == SKID_OP_COSH ? e
                                                                             : skid_neg(graph, e);

@@ -41,6 +41,7 @@ typedef enum {
     SKID_OP_SINH,
     SKID_OP_COSH,
     SKID_OP_TANH,
+    SKID_OP_GAMMA, /* only of what does not vary: it has no derivative here */
     /* two operands */
     SKID_OP_ADD,
     SKID_OP_SUB,

@@ -109,10 +109,10 @@ static void disc_apply(void *result, skid_op op, const void *a, const void *b,
                        const skid_ring *ring)
 {
     static void (*const unary[])(acb_ptr, acb_srcptr, slong) = {
-        [SKID_OP_SQRT] = acb_sqrt,   [SKID_OP_EXP] = acb_exp,   [SKID_OP_LOG] = acb_log,
-        [SKID_OP_SIN] = acb_sin,     [SKID_OP_COS] = acb_cos,   [SKID_OP_TAN] = acb_tan,
-        [SKID_OP_ATAN] = arctangent, [SKID_OP_SINH] = acb_sinh, [SKID_OP_COSH] = acb_cosh,
-        [SKID_OP_TANH] = acb_tanh};
+        [SKID_OP_SQRT] = acb_sqrt,   [SKID_OP_EXP] = acb_exp,    [SKID_OP_LOG] = acb_log,
+        [SKID_OP_SIN] = acb_sin,     [SKID_OP_COS] = acb_cos,    [SKID_OP_TAN] = acb_tan,
+        [SKID_OP_ATAN] = arctangent, [SKID_OP_SINH] = acb_sinh,  [SKID_OP_COSH] = acb_cosh,
+        [SKID_OP_TANH] = acb_tanh,   [SKID_OP_GAMMA] = acb_gamma};
     static void (*const binary[])(acb_ptr, acb_srcptr, acb_srcptr,
                                   slong) = {[SKID_OP_ADD] = acb_add,
                                             [SKID_OP_SUB] = acb_sub,

@@ -65,10 +65,10 @@ static void ball_apply(void *result, skid_op op, const void *a, const void *b,
                        const skid_ring *ring)
 {
     static void (*const unary[])(arb_ptr, arb_srcptr, slong) = {
-        [SKID_OP_SQRT] = arb_sqrt, [SKID_OP_EXP] = arb_exp,   [SKID_OP_LOG] = arb_log,
-        [SKID_OP_SIN] = arb_sin,   [SKID_OP_COS] = arb_cos,   [SKID_OP_TAN] = arb_tan,
-        [SKID_OP_ATAN] = arb_atan, [SKID_OP_SINH] = arb_sinh, [SKID_OP_COSH] = arb_cosh,
-        [SKID_OP_TANH] = arb_tanh};
+        [SKID_OP_SQRT] = arb_sqrt, [SKID_OP_EXP] = arb_exp,    [SKID_OP_LOG] = arb_log,
+        [SKID_OP_SIN] = arb_sin,   [SKID_OP_COS] = arb_cos,    [SKID_OP_TAN] = arb_tan,
+        [SKID_OP_ATAN] = arb_atan, [SKID_OP_SINH] = arb_sinh,  [SKID_OP_COSH] = arb_cosh,
+        [SKID_OP_TANH] = arb_tanh, [SKID_OP_GAMMA] = arb_gamma};
     static void (*const binary[])(arb_ptr, arb_srcptr, arb_srcptr,
                                   slong) = {[SKID_OP_ADD] = arb_add,
                                             [SKID_OP_SUB] = arb_sub,

@@ -41,6 +41,23 @@ skid_expr skid_simplify(skid_graph *graph, skid_expr e)
     return result ? result : e;
 }
 
+bool skid_simplify_all(skid_expr results[], skid_graph *graph, const skid_expr formulas[],
+                       int count, slong budget)
+{
+    skid_arena scratch = {0};
+    skid_normal *normal = skid_normal_new(&scratch, graph, formulas, count, budget);
+    for (int k = 0; k < count; k++) {
+        const skid_element *x = skid_normal_value(normal, formulas[k] ? formulas[k] : SKID_ZERO);
+        skid_normal_spend(normal, READING_COST * (double)(x->num.length + x->den.length));
+    }
+    const bool fits = !normal->failed;
+    for (int k = 0; k < count && fits; k++)
+        results[k] = formulas[k] ? skid_normal_to(skid_normal_value(normal, formulas[k]), normal)
+                                 : SKID_NONE;
+    skid_arena_clear(&scratch);
+    return fits;
+}
+
 bool skid_split_fraction(skid_expr *numerator, skid_expr *denominator, skid_graph *graph,
                          skid_expr e)
 {

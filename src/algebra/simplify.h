@@ -10,6 +10,10 @@ skid_expr skid_simplify_within(skid_graph *graph, skid_expr e, slong budget);
 /* The same with the usual budget, and e itself past it. */
 skid_expr skid_simplify(skid_graph *graph, skid_expr e);
 
+/* Many formulas in one ring, which is quicker where they share parts.  False past the budget. */
+bool skid_simplify_all(skid_expr results[], skid_graph *graph, const skid_expr formulas[],
+                       int count, slong budget);
+
 typedef enum { SKID_IS_ZERO, SKID_NOT_ZERO, SKID_MAYBE_ZERO } skid_zeroness;
 
 /* Whether e is zero for all values of its symbols.  Both definite answers are proved.

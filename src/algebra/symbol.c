@@ -20,6 +20,12 @@ skid_expr skid_symbol_find(const skid_graph *graph, const char *name)
     return skid_store_find_leaf(graph, SKID_OP_SYMBOL, skid_store_hash_text(name), has_name, name);
 }
 
+int skid_symbol_list(const skid_expr **symbols, const skid_graph *graph)
+{
+    *symbols = graph->symbols;
+    return graph->symbol_count;
+}
+
 skid_symbol_info *skid_symbol_of(const skid_graph *graph, skid_expr symbol)
 {
     return graph->nodes[symbol].payload;
@@ -29,17 +35,19 @@ static bool is_taken(const skid_graph *graph, const char *spelling)
 {
     /* Python's keywords, what formulas and SymPy's parser call, and the fixed columns. */
     static const char *const reserved[] = {
-        "False",    "None",     "True",     "and",    "as",   "assert", "async",    "await",
-        "break",    "class",    "continue", "def",    "del",  "elif",   "else",     "except",
-        "finally",  "for",      "from",     "global", "if",   "import", "in",       "is",
-        "lambda",   "nonlocal", "not",      "or",     "pass", "raise",  "return",   "try",
-        "while",    "with",     "yield",    "I",      "Abs",  "Float",  "Function", "Integer",
-        "Integral", "Rational", "Symbol",   "nan",    "oo",   "pi",     "energy",   "status"};
+        "False",   "None",     "True",     "and",    "as",   "assert", "async",     "await",
+        "break",   "class",    "continue", "def",    "del",  "elif",   "else",      "except",
+        "finally", "for",      "from",     "global", "if",   "import", "in",        "is",
+        "lambda",  "nonlocal", "not",      "or",     "pass", "raise",  "return",    "try",
+        "while",   "with",     "yield",    "I",      "Abs",  "Float",  "factorial", "Function",
+        "Integer", "Integral", "Rational", "Symbol", "nan",  "oo",     "print",     "pi",
+        "energy",  "status"};
     for (int k = 0; k < SKID_COUNT(reserved); k++)
         if (strcmp(spelling, reserved[k]) == 0)
             return true;
+    /* gamma is a usual name, so formulas for SymPy write that function as a factorial. */
     for (skid_op op = SKID_OP_NEG; op <= SKID_OP_BESSELY; op++)
-        if (skid_op_name(op) && strcmp(spelling, skid_op_name(op)) == 0)
+        if (op != SKID_OP_GAMMA && skid_op_name(op) && strcmp(spelling, skid_op_name(op)) == 0)
             return true;
     for (int k = 0; k < graph->symbol_count; k++)
         if (strcmp(spelling, skid_symbol_of(graph, graph->symbols[k])->spelling) == 0)

@@ -38,6 +38,9 @@ skid_expr skid_symbol_rate(skid_graph *graph, skid_expr symbol);
 skid_expr skid_symbol_start(skid_graph *graph, skid_expr symbol);
 skid_expr skid_symbol_imaginary(skid_graph *graph);
 
+/* The named symbols so far, in the order of their creation; returns their count. */
+int skid_symbol_list(const skid_expr **symbols, const skid_graph *graph);
+
 /* Valid as long as the graph.  The kind and the rank may be changed. */
 skid_symbol_info *skid_symbol_of(const skid_graph *graph, skid_expr symbol);
 

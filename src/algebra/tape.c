@@ -96,9 +96,10 @@ static double bessel(skid_op op, double order, double x)
 double skid_op_double(skid_op op, double a, double b)
 {
     static double (*const functions[])(double) = {
-        [SKID_OP_SQRT] = sqrt, [SKID_OP_ABS] = fabs,  [SKID_OP_EXP] = exp,  [SKID_OP_LOG] = log,
-        [SKID_OP_SIN] = sin,   [SKID_OP_COS] = cos,   [SKID_OP_TAN] = tan,  [SKID_OP_ATAN] = atan,
-        [SKID_OP_SINH] = sinh, [SKID_OP_COSH] = cosh, [SKID_OP_TANH] = tanh};
+        [SKID_OP_SQRT] = sqrt, [SKID_OP_ABS] = fabs,  [SKID_OP_EXP] = exp,
+        [SKID_OP_LOG] = log,   [SKID_OP_SIN] = sin,   [SKID_OP_COS] = cos,
+        [SKID_OP_TAN] = tan,   [SKID_OP_ATAN] = atan, [SKID_OP_SINH] = sinh,
+        [SKID_OP_COSH] = cosh, [SKID_OP_TANH] = tanh, [SKID_OP_GAMMA] = tgamma};
     switch (op) {
     case SKID_OP_NEG:
         return -a;

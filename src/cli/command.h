@@ -76,6 +76,9 @@ skid_status cli_range_parse(cli_range *range, cli_call *call, const char *option
 /* The times asked for; count is 0 if none were.  --until alone gives 100 steps. */
 skid_status cli_times(skid_times *times, cli_call *call, bool allow_infinity);
 
+skid_status cli_format(skid_format *format, cli_call *call);
+/* Writes to -o or standard output. */
+skid_status cli_write_text(cli_call *call, const char *bytes, size_t length);
 /* Writes the page in the format asked for, to -o or standard output. */
 skid_status cli_write_page(cli_call *call, skid_page *page);
 /* Writes a file whole or not at all. */

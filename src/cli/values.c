@@ -1,0 +1,172 @@
+/* The values of options: numbers, choices, ranges and times. */
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "algebra/number.h"
+#include "algebra/sign.h"
+#include "base/limits.h"
+#include "cli/command.h"
+
+enum { DEFAULT_STEPS = 100 };
+
+static skid_status whole_number(int *result, cli_call *call, const char *option, const char *text,
+                                int least, int most)
+{
+    skid_expr value;
+    SKID_TRY(skid_study_number(&value, call->study, option, text));
+    const fmpq *number = skid_number_of(call->graph, value);
+    if (!number || !fmpz_is_one(fmpq_denref(number)) || fmpq_cmp_si(number, least) < 0)
+        return skid_diag_usage(call->diag, "%s needs a whole number, %d or more, not '%s'", option,
+                               least, text);
+    if (fmpq_cmp_si(number, most) > 0)
+        return skid_diag_cannot(call->diag, "%s: %s is past the limit of %d", option, text, most);
+    *result = (int)fmpz_get_si(fmpq_numref(number));
+    return SKID_OK;
+}
+
+skid_status cli_integer(int *result, cli_call *call, const char *option, int least, int most)
+{
+    const char *text = cli_value(call, option);
+    return text ? whole_number(result, call, option, text, least, most) : SKID_OK;
+}
+
+skid_status cli_number(skid_expr *result, cli_call *call, const char *option)
+{
+    const char *text = cli_value(call, option);
+    return text ? skid_study_number(result, call->study, option, text) : SKID_OK;
+}
+
+skid_status cli_choice(int *result, cli_call *call, const char *option, const char *const choices[],
+                       int count)
+{
+    const char *text = cli_value(call, option);
+    if (!text)
+        return SKID_OK;
+    for (int k = 0; k < count; k++) {
+        if (strcasecmp(text, choices[k]) == 0) {
+            *result = k;
+            return SKID_OK;
+        }
+    }
+    skid_text list = {0};
+    for (int k = 0; k < count; k++)
+        skid_text_printf(&list, "%s%s", k == 0 ? "" : k + 1 < count ? ", " : " or ", choices[k]);
+    const char *all = skid_text_finish(skid_graph_arena(call->graph), &list);
+    const skid_status status =
+        skid_diag_usage(call->diag, "%s takes %s, not '%s'", option, all, text);
+    const char *nearest = skid_text_nearest(text, choices, count);
+    if (nearest)
+        skid_diag_help(call->diag, "did you mean %s?", nearest);
+    return status;
+}
+
+static const char *trimmed(skid_arena *arena, const char *start, const char *end)
+{
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+    return skid_arena_printf(arena, "%.*s", (int)(end - start), start);
+}
+
+int cli_split(const char ***parts, cli_call *call, const char *text, char separator)
+{
+    skid_arena *arena = skid_graph_arena(call->graph);
+    int count = 0, depth = 0;
+    *parts = NULL;
+    for (const char *c = text;; c++) {
+        depth += (*c == '(') - (*c == ')');
+        if (*c && (*c != separator || depth > 0))
+            continue;
+        SKID_APPEND(arena, *parts, count, trimmed(arena, text, c));
+        if (!*c)
+            return count;
+        text = c + 1;
+    }
+}
+
+skid_status cli_range_parse(cli_range *range, cli_call *call, const char *option, const char *text)
+{
+    const char **sides, **parts = NULL;
+    const int count =
+        cli_split(&sides, call, text, '=') == 2 ? cli_split(&parts, call, sides[1], ':') : 0;
+    if (count < 2 || count > 4 || !*sides[0] || (count == 4 && strcasecmp(parts[3], "log") != 0))
+        return skid_diag_usage(call->diag,
+                               "%s takes NAME=LO:HI, NAME=LO:HI:N or NAME=LO:HI:N:log, not '%s'",
+                               option, text);
+    *range = (cli_range){.name = sides[0], .logarithmic = count == 4};
+    SKID_TRY(skid_study_number(&range->low, call->study, option, parts[0]));
+    SKID_TRY(skid_study_number(&range->high, call->study, option, parts[1]));
+    if (range->logarithmic && skid_sign(call->graph, skid_mul(call->graph, range->low,
+                                                              range->high)) != SKID_SIGN_POSITIVE)
+        return skid_diag_usage(call->diag, "%s %s: a logarithmic range cannot reach or cross 0",
+                               option, text);
+    return count > 2 ? whole_number(&range->count, call, option, parts[2], 1, INT_MAX) : SKID_OK;
+}
+
+static skid_status read_time(skid_expr *time, cli_call *call, const char *option, const char *text,
+                             bool allow_infinity)
+{
+    if (strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0 ||
+        strcmp(text, "∞") == 0) {
+        *time = SKID_NONE;
+        return allow_infinity ? SKID_OK
+                              : skid_diag_usage(call->diag, "%s needs a finite time here", option);
+    }
+    SKID_TRY(skid_study_number(time, call->study, option, text));
+    if (skid_sign(call->graph, *time) == SKID_SIGN_NEGATIVE)
+        return skid_diag_usage(call->diag, "%s: the motion starts at t = 0, so a time cannot be %s",
+                               option, text);
+    return SKID_OK;
+}
+
+static skid_status listed_times(skid_times *times, cli_call *call, bool allow_infinity)
+{
+    skid_expr *list = NULL;
+    for (int k = 0; k < cli_count(call, "--at"); k++) {
+        const char **parts;
+        const int count = cli_split(&parts, call, cli_value_at(call, "--at", k), ',');
+        for (int j = 0; j < count; j++) {
+            skid_expr time;
+            SKID_TRY(read_time(&time, call, "--at", parts[j], allow_infinity));
+            SKID_APPEND(skid_graph_arena(call->graph), list, times->count, time);
+        }
+    }
+    times->list = list;
+    return SKID_OK;
+}
+
+static skid_status stepped_times(skid_times *times, cli_call *call)
+{
+    SKID_TRY(read_time(&times->until, call, "--until", cli_value(call, "--until"), false));
+    times->step = skid_scale(call->graph, times->until, 1, DEFAULT_STEPS);
+    SKID_TRY(cli_number(&times->step, call, "--step"));
+    if (cli_count(call, "--step") && skid_sign(call->graph, times->step) != SKID_SIGN_POSITIVE)
+        return skid_diag_usage(call->diag, "--step must be positive, not %s",
+                               cli_value(call, "--step"));
+    times->count = 1;
+    if (skid_sign(call->graph, times->until) == SKID_SIGN_ZERO)
+        return SKID_OK;
+    const double steps =
+        ceil(skid_value_double(call->graph, skid_div(call->graph, times->until, times->step)));
+    if (!(steps < SKID_MAX_TIMES))
+        return skid_diag_cannot(call->diag,
+                                "the table would pass the limit of %d rows; take a larger --step",
+                                SKID_MAX_TIMES);
+    times->count += (int)fmax(steps, 1);
+    return SKID_OK;
+}
+
+skid_status cli_times(skid_times *times, cli_call *call, bool allow_infinity)
+{
+    *times = (skid_times){.graph = call->graph};
+    if (cli_count(call, "--at") && cli_count(call, "--until"))
+        return skid_diag_usage(call->diag, "give the times with --at or with --until, not both");
+    if (cli_count(call, "--step") && !cli_count(call, "--until"))
+        return skid_diag_usage(call->diag, "--step needs --until");
+    return cli_count(call, "--until") ? stepped_times(times, call)
+                                      : listed_times(times, call, allow_infinity);
+}
