@@ -88,6 +88,11 @@ static skid_expr take_roots(slong exponents[], const skid_reader *reader)
             continue;
         const skid_expr inside = skid_left(graph, reader->normal->generators[k].node);
         const bool is_unknown = skid_sign_as_written(graph, inside) & SKID_SIGN_NEGATIVE;
+        const int plain = skid_normal_index(reader->normal, inside);
+        if (!is_unknown && plain >= 0 && exponents[k] == 1 && exponents[plain] == -1) {
+            exponents[k] = -1;
+            exponents[plain] = 0;
+        }
         if (skid_tree_size(graph, inside) > 1 || (is_unknown && (has_unknown || exponents[k] < 0)))
             continue;
         has_unknown = has_unknown || is_unknown;

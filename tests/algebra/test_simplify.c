@@ -119,7 +119,7 @@ START_TEST(polynomials_come_apart)
                                        formula("x + sin(x)"), formula("x")),
                      -1);
     ck_assert_str_eq(skid_show(test_graph, skid_factored(test_graph, formula("2*a^2 - 2*b^2"))),
-                     "2 (a - b) (a + b)");
+                     "2 (a + b) (a - b)");
 }
 END_TEST
 
