@@ -60,14 +60,13 @@ static double apply(skid_op op, double a, double b)
         return -a;
     case SKID_OP_DIV:
         return a / b;
-    case SKID_OP_SIGN:
-        return a > 0 ? 1 : a < 0 ? -1 : a;
+
     case SKID_OP_SIN:
     case SKID_OP_COS:
         skid_sincos(&sine, &cosine, &a, 1);
         return op == SKID_OP_SIN ? sine : cosine;
     default:
-        return op == SKID_OP_SYMBOL ? NAN : skid_op_double(op, a, b);
+        return skid_op_double(op, a, b);
     }
 }
 

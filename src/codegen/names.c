@@ -17,7 +17,8 @@ static const char reserved_words[] =
     " static_cast struct switch template this thread_local throw true try typedef typeid typename"
     " typeof typeof_unqual union unsigned using virtual void volatile wchar_t while xor xor_eq"
     " I complex imaginary errno math_errhandling linux unix i386 sun sparc mips powerpc vector"
-    " pixel near far sqrt fabs exp log sin cos tan atan sinh cosh tanh pow atan2 memcpy memset ";
+    " pixel near far sqrt fabs exp log sin cos tan atan sinh cosh tanh pow atan2 tgamma memcpy "
+    "memset ";
 
 /* A generated NAME.h would hide these from a program that has its folder on the include path. */
 static const char standard_headers[] =

@@ -41,11 +41,16 @@ static const char *join(skid_arena *arena, const char *a, const char *b, const c
 
 static const char *libm_name(skid_op op)
 {
-    return op == SKID_OP_ABS ? "fabs" : op == SKID_OP_POW ? "pow" : skid_op_name(op);
+    return op == SKID_OP_ABS     ? "fabs"
+           : op == SKID_OP_POW   ? "pow"
+           : op == SKID_OP_GAMMA ? "tgamma"
+                                 : skid_op_name(op);
 }
 
 const char *skid_write_function(skid_arena *arena, skid_op op, const char *a, const char *b)
 {
+    if (op == SKID_OP_ATAN2) /* -0 + 0 is 0, which keeps the cut at +pi */
+        return skid_arena_printf(arena, "atan2(%s + 0.0, %s)", a, b);
     if (op == SKID_OP_SIGN)
         return skid_arena_printf(arena, "%s > 0 ? 1.0 : %s < 0 ? -1.0 : %s", a, a, a);
     if (op == SKID_OP_PIVOT)
@@ -62,7 +67,8 @@ static const char *lanes_function(skid_arena *arena, skid_op op, const char *a, 
         return skid_arena_printf(arena, "skid_lanes_pivot(%s, %s * skid_lanes_abs(%s))", a,
                                  skid_block_literal(arena, SKID_PIVOT_TOLERANCE), b);
     if (b)
-        return skid_arena_printf(arena, "skid_each_pair(%s, %s, %s)", libm_name(op), a, b);
+        return skid_arena_printf(arena, "skid_each_pair(%s, %s%s, %s)", libm_name(op), a,
+                                 op == SKID_OP_ATAN2 ? " + 0.0" : "", b);
     return skid_arena_printf(arena, "skid_each(%s, %s)", libm_name(op), a);
 }
 

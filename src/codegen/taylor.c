@@ -105,7 +105,7 @@ skid_taylor *skid_taylor_new(skid_arena *arena, const skid_system *system)
     /* The sums arrive in whole chunks, so cells that nothing reads follow them. */
     skid_expr spare[8];
     for (int k = 0; k < SKID_COUNT(spare); k++)
-        spare[k] = SKID_TIME;
+        spare[k] = SKID_UNDEFINED;
 
     skid_machine *machines = taylor->machines;
     machines[PREPARE] =

@@ -99,14 +99,14 @@ static inline double skid_guard_crossing(const double c[], int stride, int order
 /* The least step that gets past a kink.  It grows for as long as that fails. */
 static inline double skid_clock_margin(const skid_clock *clock)
 {
-    return ldexp(DBL_EPSILON * (1 + fabs(clock->t / clock->unit)), 2 * clock->strain);
+    return DBL_EPSILON * (fabs(clock->t / clock->unit) + ldexp(1, 2 * clock->strain));
 }
 
 /* Where the series gives no step.  Its unit may only be too long; or a rate is not smooth here, as
  * sqrt(x^2) is not at 0, and an Euler step too short to matter gets away. */
 static inline double skid_clock_recover(skid_clock *clock, double jet[], int columns, int lanes)
 {
-    const double s = 64 * skid_clock_margin(clock);
+    const double s = ldexp(skid_clock_margin(clock), 6 + 2 * clock->strain);
     double change = 0;
     for (int i = 0; i < columns * lanes; i += lanes)
         change += fabs(jet[columns * lanes + i]) / (1 + fabs(jet[i])) + 0 * jet[i];
@@ -139,7 +139,7 @@ static inline double skid_clock_cut(skid_clock *clock, const double jet[], doubl
         clock->status = SKID_CLOCK_STALLED;
         return 0;
     }
-    clock->next_unit = clock->unit * fmin(s, 0.5);
+    clock->next_unit = clock->unit * fmin(s, clock->strain ? 1 : 0.5);
     return kink + skid_clock_margin(clock);
 }
 
@@ -152,7 +152,7 @@ static inline double skid_clock_step(skid_clock *clock, double jet[], double bef
     const double by_before = (clock->allowed - skid_rough_log2(before)) / (clock->order - 1);
     const double by_last = (clock->allowed - skid_rough_log2(last)) / clock->order;
     const double least = by_before < by_last ? by_before : by_last;
-    double s = skid_rough_exp2((least < 2 ? least : 2) - (clock->steps ? 0 : 3));
+    double s = skid_rough_exp2(clock->steps ? (least < 2 ? least : 2) : fmin(least - 2, -3));
     clock->from = clock->t;
     clock->next_unit = s * clock->unit;
     if (!(before + last <= DBL_MAX) || fabs(clock->next_unit) <= 4 * DBL_EPSILON * fabs(clock->t))
