@@ -217,7 +217,8 @@ static skid_status lock_record(cli_sweep_file *file, const char *path)
 static bool names_a_file(const char *path)
 {
     struct stat found;
-    return path && strcmp(path, "-") != 0 && (stat(path, &found) != 0 || S_ISREG(found.st_mode));
+    return path && strcmp(path, "-") != 0 && strncmp(path, "/dev/fd/", 8) != 0 &&
+           strncmp(path, "/dev/std", 8) != 0 && (stat(path, &found) != 0 || S_ISREG(found.st_mode));
 }
 
 skid_status cli_sweep_open(cli_sweep_file *file)

@@ -296,8 +296,8 @@ ALWAYS_INLINE void solve(skid_collocation *self)
 #define FROM(k) ((k) < SHIFTS ? self->from_re : self->from_im)[(k) % SHIFTS]
 
 WIDEST_REGISTERS
-static skid_correction correct(nodal increments[], nodal stages[], skid_collocation *self,
-                               const nodal rates[], const double y[], double size)
+static double correct(nodal increments[], nodal stages[], skid_collocation *self,
+                      const nodal rates[], const double y[], double size)
 {
     const int n = self->dimension;
     for (int i = 0; i < n; i++) {
@@ -311,25 +311,27 @@ static skid_correction correct(nodal increments[], nodal stages[], skid_collocat
     solve(self);
 
     nodal changes = {0};
-    double errors = 0;
     for (int i = 0; i < n; i++) {
         const nodal change = COMBINE(FROM, (const double *)&self->solution[i]);
-        const double weight = 1 / (1 + fabs(y[i])), error = weight * self->solution[i].im[0];
+        const nodal relative = change * (1 / (1 + fabs(y[i])));
         increments[i] += change;
         stages[i] = y[i] + increments[i];
-        changes += (weight * change) * (weight * change);
-        errors += error * error;
+        changes += relative * relative;
     }
     double total = 0;
     for (int k = 1; k < SKID_NODES; k++)
         total += changes[k];
-    return (skid_correction){sqrt(total / STAGES), sqrt(errors)};
+    return sqrt(total / STAGES);
 }
 
-skid_correction skid_collocation_correct(double increments[], double stages[],
-                                         skid_collocation *collocation, const double rates[],
-                                         const double y[], double size)
+double skid_collocation_correct(double increments[], double stages[], skid_collocation *collocation,
+                                const double rates[], const double y[], double size)
 {
     return correct((nodal *)increments, (nodal *)stages, collocation, (const nodal *)rates, y,
                    size);
+}
+
+double skid_collocation_error(const skid_collocation *collocation, int variable)
+{
+    return collocation->solution[variable].im[0];
 }

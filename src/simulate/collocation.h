@@ -27,15 +27,13 @@ void skid_collocation_evaluate(double results[], const skid_collocation *colloca
 /* Prepares for steps of about that size.  False if a matrix is singular. */
 bool skid_collocation_factor(skid_collocation *collocation, const double jacobian[], double size);
 
-typedef struct {
-    double change; /* the size of the correction */
-    double error;  /* an estimate of order 7 for the step: its defect at the start, smoothed */
-} skid_correction;
-
 /* One iteration.  increments holds the stages less the start y, and rates the rates there; both
- * increments and stages are updated.  The results are relative to 1 + |y|, and may be NaN. */
-skid_correction skid_collocation_correct(double increments[], double stages[],
-                                         skid_collocation *collocation, const double rates[],
-                                         const double y[], double size);
+ * increments and stages are updated.  Returns the size of the change, relative to 1 + |y|. */
+double skid_collocation_correct(double increments[], double stages[], skid_collocation *collocation,
+                                const double rates[], const double y[], double size);
+
+/* After an iteration, an estimate of order 7 of a variable's error: the polynomial's defect at the
+ * start of the step, damped where it is stiff. */
+double skid_collocation_error(const skid_collocation *collocation, int variable);
 
 #endif

@@ -275,6 +275,11 @@ double skid_flow_time(const skid_flow *flow)
     return flow->time;
 }
 
+long skid_flow_steps(const skid_flow *flow)
+{
+    return flow->steps;
+}
+
 const double *skid_flow_values(skid_flow *flow)
 {
     double *y = flow->values;

@@ -22,6 +22,7 @@ void skid_flow_restart(skid_flow *flow, const double state[]);
 skid_status skid_flow_advance(skid_flow *flow, double t);
 
 double skid_flow_time(const skid_flow *flow);
+long skid_flow_steps(const skid_flow *flow);
 /* The variables and then the system's outputs, valid until the flow moves.  An output that has no
  * value at this point is not finite. */
 const double *skid_flow_values(skid_flow *flow);

@@ -62,8 +62,8 @@ static bool refresh_factors(radau *self, double t, double size)
     return regular;
 }
 
-/* Solves for the stages.  Returns the error estimate, or NaN if the iteration fails. */
-static double iterate(radau *self, double t, const double y[], double size)
+/* Solves for the stages, and says whether the iteration converged. */
+static bool iterate(radau *self, double t, const double y[], double size)
 {
     const double tolerance = self->evaluator->plan->options.tolerance;
     const double goal = fmax(0.03 * tolerance, DBL_EPSILON), noise = 0.1 * tolerance + 1e-13;
@@ -74,27 +74,37 @@ static double iterate(radau *self, double t, const double y[], double size)
 
     for (int round = 0; round < MOST_ITERATIONS; round++) {
         skid_evaluate_lanes(self->rates, self->evaluator, times, self->stages);
-        const skid_correction now = skid_collocation_correct(
-            self->increments, self->stages, self->collocation, self->rates, y, size);
-        if (!isfinite(now.change))
-            return NAN;
-        const double ratio = round == 0 ? 0.5 : now.change / before;
+        const double change = skid_collocation_correct(self->increments, self->stages,
+                                                       self->collocation, self->rates, y, size);
+        if (!isfinite(change))
+            return false;
+        const double ratio = round == 0 ? 0.5 : change / before;
         if (round > 0)
             self->contraction = ratio;
-        if (now.change * ratio <= goal * (1 - ratio) || (ratio > 0.5 && now.change < noise))
-            return now.error;
+        if (change * ratio <= goal * (1 - ratio) || (ratio > 0.5 && change < noise))
+            return true;
         if (ratio > (round == 1 ? 2 : 0.7))
-            return NAN;
-        before = now.change;
+            return false;
+        before = change;
     }
-    return NAN;
+    return false;
 }
 
-/* The estimate has order 7 and the method 13, so it may exceed the tolerance; but not by much,
- * since stiff components have only order 7. */
-static double allowed_error(double tolerance)
+/* The step's error as a fraction of what is allowed.  The estimate has order 7 and the method 13,
+ * so it may well exceed the tolerance; but not in a stiff variable, where both have order 7. */
+static double error_of(const radau *self, const double y[], double size)
 {
-    return fmin(100 * tolerance, sqrt(tolerance) / 10);
+    const double tolerance = self->evaluator->plan->options.tolerance + 4 * DBL_EPSILON;
+    const double leniency = fmin(300, 0.1 / sqrt(tolerance));
+    const int n = self->dimension;
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+        const double z = size * self->jacobian[i * n + i] / 16, power = (z * z) * (z * z);
+        const double weight = (1 / leniency + (power < 1 ? power : 1)) / (1 + fabs(y[i]));
+        const double error = weight * skid_collocation_error(self->collocation, i);
+        sum += error * error;
+    }
+    return sqrt(sum) / tolerance;
 }
 
 /* By how much the step may grow, given its error as a fraction of what is allowed. */
@@ -120,14 +130,13 @@ static void accept(radau *self, double t, double y[], double size, double error)
 static bool step(skid_stepper *stepper, double *t, double y[], double until)
 {
     radau *self = (radau *)stepper;
-    const double allowed = allowed_error(self->evaluator->plan->options.tolerance);
     for (int failures = 0; stepper->size >= skid_least_step(*t); failures++) {
         const bool lands = until - *t <= 1.05 * stepper->size;
         const double end = lands ? until : *t + fmin(stepper->size, (until - *t) / 2);
         const double size = end - *t;
         predict(self, y, size, failures < 2);
-        const double error =
-            refresh_factors(self, *t, size) ? iterate(self, *t, y, size) / allowed : NAN;
+        const bool solved = refresh_factors(self, *t, size) && iterate(self, *t, y, size);
+        const double error = solved ? error_of(self, y, size) : NAN;
         if (!(error <= 1)) {
             stepper->size = size * (failures > 1 ? 0.2 : isnan(error) ? 0.5 : growth(error));
             self->factored_size = 0;
