@@ -5,7 +5,7 @@
  * Z is a Bessel function of order nu in z. */
 #include "algebra/calculus.h"
 #include "algebra/simplify.h"
-#include "exact/solver.h"
+#include "exact/search.h"
 
 typedef struct {
     int u, v;            /* the variable of the second-order equation, and the other one */
@@ -20,12 +20,12 @@ static skid_expr time_derivative(skid_graph *graph, skid_expr e)
 
 /* Whether e = constant + factor exp(2 rate t). */
 static bool split_invariant(skid_expr *constant, skid_expr *factor, skid_expr *rate,
-                            skid_solver *solver, skid_expr e)
+                            skid_search *search, skid_expr e)
 {
     skid_exppoly sum;
     *constant = SKID_ZERO;
     *factor = *rate = SKID_NONE;
-    if (!skid_solver_exppoly(&sum, solver, e))
+    if (!skid_search_exppoly(&sum, search, e))
         return false;
     for (int k = 0; k < sum.count; k++) {
         const skid_exppoly_term term = sum.terms[k];
@@ -34,7 +34,7 @@ static bool split_invariant(skid_expr *constant, skid_expr *factor, skid_expr *r
             return false;
         *(moves ? factor : constant) = term.coefficient.re;
         if (moves)
-            *rate = skid_simplify(solver->graph, skid_scale(solver->graph, term.rate.re, 1, 2));
+            *rate = skid_simplify(search->graph, skid_scale(search->graph, term.rate.re, 1, 2));
     }
     return *rate != SKID_NONE;
 }
@@ -46,24 +46,24 @@ static skid_expr same_order_factor(skid_graph *graph, const reduction *r, skid_e
     return skid_simplify(graph, skid_neg(graph, skid_addmul(graph, sum, r->rate, order)));
 }
 
-static bool find_order(reduction *r, skid_solver *solver, skid_expr constant, skid_expr factor)
+static bool find_order(reduction *r, skid_search *search, skid_expr constant, skid_expr factor)
 {
-    skid_graph *graph = solver->graph;
-    skid_regime *regime = solver->regime;
+    skid_graph *graph = search->graph;
+    skid_regime *regime = search->regime;
     if (!skid_regime_nonzero(regime, r->rate))
         return false;
     const skid_expr square = skid_pow_si(graph, r->rate, 2);
     const skid_expr order_squared =
         skid_simplify(graph, skid_neg(graph, skid_div(graph, constant, square)));
     if (skid_regime_sign(regime, factor) <= 0) {
-        solver->obstacle = "they lead to modified Bessel functions";
+        search->obstacle = "they lead to modified Bessel functions";
         return false;
     }
     r->order = skid_simplify(graph, skid_regime_root(regime, order_squared));
     skid_expr *roots;
-    if (skid_find_nodes(&roots, solver->arena, graph, &r->order, 1, SKID_OP_SQRT) > 0 &&
+    if (skid_find_nodes(&roots, search->arena, graph, &r->order, 1, SKID_OP_SQRT) > 0 &&
         skid_regime_sign(regime, order_squared) <= 0) {
-        solver->obstacle = "they lead to Bessel functions of imaginary order";
+        search->obstacle = "they lead to Bessel functions of imaginary order";
         return false;
     }
     /* Either sign of the order serves.  Take the one that leaves v a single order, or else > 0. */
@@ -77,14 +77,14 @@ static bool find_order(reduction *r, skid_solver *solver, skid_expr constant, sk
     return regime->degenerate == SKID_NONE;
 }
 
-static bool reduce(reduction *r, skid_solver *solver, const skid_expr a[4], int u)
+static bool reduce(reduction *r, skid_search *search, const skid_expr a[4], int u)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     *r = (reduction){.u = u, .v = 1 - u, .own = a[3 * u], .link = a[1 + u]};
     skid_exppoly link;
-    if (!skid_solver_exppoly(&link, solver, r->link) || link.count != 1 ||
+    if (!skid_search_exppoly(&link, search, r->link) || link.count != 1 ||
         link.terms[0].power > 0 ||
-        !skid_regime_nonzero(solver->regime, link.terms[0].coefficient.re))
+        !skid_regime_nonzero(search->regime, link.terms[0].coefficient.re))
         return false;
     const skid_expr growth = link.terms[0].rate.re;
     const skid_expr determinant =
@@ -97,11 +97,11 @@ static bool reduce(reduction *r, skid_solver *solver, const skid_expr a[4], int 
     const skid_expr invariant = skid_sub(graph, skid_sub(graph, q, skid_pow_si(graph, half, 2)),
                                          time_derivative(graph, half));
     skid_expr constant, factor;
-    if (!split_invariant(&constant, &factor, &r->rate, solver, invariant) ||
-        !find_order(r, solver, constant, factor))
+    if (!split_invariant(&constant, &factor, &r->rate, search, invariant) ||
+        !find_order(r, search, constant, factor))
         return false;
     const skid_expr exponent =
-        skid_solver_integrate(solver, skid_simplify(graph, skid_neg(graph, half)));
+        skid_search_integrate(search, skid_simplify(graph, skid_neg(graph, half)));
     if (exponent == SKID_NONE)
         return false;
     r->envelope = skid_call(graph, SKID_OP_EXP, exponent);
@@ -117,10 +117,10 @@ static skid_expr cylinder(skid_graph *graph, const skid_expr weights[2], skid_ex
 
 /* The multiples of J and Y that meet the start, by the Wronskian
  * J(nu) Y(nu - 1) - J(nu - 1) Y(nu) = 2/(pi d), which the check may then use. */
-static void fit_start(skid_expr weights[2], skid_solver *solver, skid_block *block,
+static void fit_start(skid_expr weights[2], skid_search *search, skid_block *block,
                       const reduction *r, const skid_expr orders[2], skid_expr d)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     const skid_expr u = block->starts[r->u];
     const skid_expr lower =
         skid_div(graph,
@@ -134,62 +134,62 @@ static void fit_start(skid_expr weights[2], skid_solver *solver, skid_block *blo
         y[k] = skid_apply(graph, SKID_OP_BESSELY, orders[k], d);
     }
     const skid_expr half = skid_scale(graph, skid_mul(graph, SKID_PI, d), 1, 2);
-    weights[0] = skid_solver_name(
-        solver, "P",
+    weights[0] = skid_search_name(
+        search, "P",
         skid_mul(graph, half, skid_sub(graph, skid_mul(graph, u, y[1]), skid_mul(graph, w, y[0]))));
-    weights[1] = skid_solver_name(
-        solver, "Q",
+    weights[1] = skid_search_name(
+        search, "Q",
         skid_mul(graph, half, skid_sub(graph, skid_mul(graph, w, j[0]), skid_mul(graph, u, j[1]))));
     const skid_expr product = skid_addmul(graph, skid_div(graph, SKID_ONE, half), j[1], y[0]);
-    block->identity = (skid_binding){skid_solver_expand(solver, y[1]),
-                                     skid_solver_expand(solver, skid_div(graph, product, j[0]))};
+    block->identity = (skid_binding){skid_search_expand(search, y[1]),
+                                     skid_search_expand(search, skid_div(graph, product, j[0]))};
 }
 
-static void explain(skid_solver *solver, const skid_block *block, const reduction *r,
+static void explain(skid_search *search, const skid_block *block, const reduction *r,
                     const skid_expr a[4], skid_expr z, skid_expr order)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     const skid_expr wave = skid_call(graph, SKID_OP_EXP, skid_mul(graph, r->rate, SKID_TIME));
-    skid_solver_say(solver,
+    skid_search_say(search,
                     "The equations of %s are linear, and their coefficients hold one exponential:",
-                    skid_block_names(solver, block));
+                    skid_block_names(search, block));
     for (int k = 0; k < 2; k++)
-        skid_solver_show(solver, skid_symbol_rate(graph, block->variables[k]),
+        skid_search_show(search, skid_symbol_rate(graph, block->variables[k]),
                          skid_addmul(graph, skid_mul(graph, a[2 * k], block->variables[0]),
                                      a[2 * k + 1], block->variables[1]));
     const skid_expr f = skid_symbol_own(graph, "Z", SKID_SYMBOL_VARIABLE);
     const skid_expr slope = skid_symbol_own(graph, "Z_z", SKID_SYMBOL_VARIABLE);
     const skid_expr curve = skid_symbol_own(graph, "Z_zz", SKID_SYMBOL_VARIABLE);
-    skid_solver_say(solver, "Take that exponential for the time, and rescale:");
-    skid_solver_show(solver, z, skid_mul(graph, r->d, wave));
-    skid_solver_show(solver, block->variables[r->u], skid_mul(graph, r->envelope, f));
-    skid_solver_say(solver, "Eliminating %s leaves Bessel's equation:",
+    skid_search_say(search, "Take that exponential for the time, and rescale:");
+    skid_search_show(search, z, skid_mul(graph, r->d, wave));
+    skid_search_show(search, block->variables[r->u], skid_mul(graph, r->envelope, f));
+    skid_search_say(search, "Eliminating %s leaves Bessel's equation:",
                     skid_symbol_of(graph, block->variables[r->v])->name);
     const skid_expr square = skid_pow_si(graph, z, 2);
     const skid_expr sum = skid_addmul(graph, skid_mul(graph, square, curve), z, slope);
-    skid_solver_show(
-        solver, skid_addmul(graph, sum, skid_sub(graph, square, skid_pow_si(graph, order, 2)), f),
+    skid_search_show(
+        search, skid_addmul(graph, sum, skid_sub(graph, square, skid_pow_si(graph, order, 2)), f),
         SKID_ZERO);
 }
 
-bool skid_block_bessel(skid_solver *solver, skid_block *block, const skid_expr matrix[4])
+bool skid_block_bessel(skid_search *search, skid_block *block, const skid_expr matrix[4])
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     skid_expr a[4], weights[2];
     for (int k = 0; k < 4; k++)
-        a[k] = skid_solver_expand(solver, matrix[k]);
+        a[k] = skid_search_expand(search, matrix[k]);
     reduction r;
-    if (!reduce(&r, solver, a, 0) &&
-        (solver->regime->degenerate != SKID_NONE || !reduce(&r, solver, a, 1)))
+    if (!reduce(&r, search, a, 0) &&
+        (search->regime->degenerate != SKID_NONE || !reduce(&r, search, a, 1)))
         return false;
 
     const skid_expr order =
-        skid_number_of(graph, r.order) ? r.order : skid_solver_name(solver, "nu", r.order);
+        skid_number_of(graph, r.order) ? r.order : skid_search_name(search, "nu", r.order);
     const skid_expr orders[2] = {order, skid_sub(graph, order, SKID_ONE)};
-    const skid_expr d = skid_solver_name(solver, "d", r.d);
+    const skid_expr d = skid_search_name(search, "d", r.d);
     const skid_expr wave = skid_call(graph, SKID_OP_EXP, skid_mul(graph, r.rate, SKID_TIME));
-    const skid_expr z = skid_solver_name(solver, "z", skid_mul(graph, d, wave));
-    fit_start(weights, solver, block, &r, orders, d);
+    const skid_expr z = skid_search_name(search, "z", skid_mul(graph, d, wave));
+    fit_start(weights, search, block, &r, orders, d);
 
     /* z Z'(nu) = z Z(nu - 1) - nu Z(nu) */
     const skid_expr factors[2] = {same_order_factor(graph, &r, r.order),
@@ -201,6 +201,6 @@ bool skid_block_bessel(skid_solver *solver, skid_block *block, const skid_expr m
     block->proposal[r.u] = skid_mul(graph, r.envelope, cylinder(graph, weights, order, z));
     block->proposal[r.v] = skid_mul(graph, r.envelope, other);
     block->kind = SKID_KIND_BESSEL;
-    explain(solver, block, &r, a, z, order);
+    explain(search, block, &r, a, z, order);
     return true;
 }

@@ -2,30 +2,30 @@
 #include "algebra/calculus.h"
 #include "algebra/matrix.h"
 #include "algebra/simplify.h"
-#include "exact/solver.h"
+#include "exact/search.h"
 
 enum { MAX_CANDIDATES = 40 };
 
 /* Functions whose constant combination may be the integral, with their rates. */
 typedef struct {
-    skid_solver *solver;
+    skid_search *search;
     int count;
     skid_expr *functions, *rates;
 } ansatz;
 
-static skid_expr rate_of(const skid_solver *solver, skid_expr e)
+static skid_expr rate_of(const skid_search *search, skid_expr e)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     const skid_expr along =
-        skid_derive(graph, e, solver->variables, solver->rates, solver->dimension);
+        skid_derive(graph, e, search->variables, search->rates, search->dimension);
     return skid_add(graph, along, skid_diff(graph, e, SKID_TIME));
 }
 
-static skid_expr at_start(const skid_solver *solver, skid_expr e)
+static skid_expr at_start(const skid_search *search, skid_expr e)
 {
-    e = skid_substitute(solver->graph, e, solver->variables, solver->solution->starts,
-                        solver->dimension);
-    return skid_replace(solver->graph, e, SKID_TIME, SKID_ZERO);
+    e = skid_substitute(search->graph, e, search->variables, search->solution->starts,
+                        search->dimension);
+    return skid_replace(search->graph, e, SKID_TIME, SKID_ZERO);
 }
 
 static void offer_with_rate(ansatz *trial, skid_expr function, skid_expr rate)
@@ -38,64 +38,64 @@ static void offer_with_rate(ansatz *trial, skid_expr function, skid_expr rate)
 
 static void offer(ansatz *trial, skid_expr function)
 {
-    offer_with_rate(trial, function, rate_of(trial->solver, function));
+    offer_with_rate(trial, function, rate_of(trial->search, function));
 }
 
 /* The cosine and sine of each angle that moves; or just 1, and then the count is 1. */
-static int find_waves(skid_expr **waves, const skid_solver *solver, skid_expr integrand)
+static int find_waves(skid_expr **waves, const skid_search *search, skid_expr integrand)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     int count = 0;
     *waves = NULL;
-    for (int k = 0; k < solver->dimension; k++) {
-        const skid_complex turn = skid_complex_turn(graph, solver->variables[k]);
+    for (int k = 0; k < search->dimension; k++) {
+        const skid_complex turn = skid_complex_turn(graph, search->variables[k]);
         if (skid_contains_any(graph, integrand, (skid_expr[]){turn.re, turn.im}, 2)) {
-            SKID_APPEND(solver->arena, *waves, count, turn.re);
-            SKID_APPEND(solver->arena, *waves, count, turn.im);
+            SKID_APPEND(search->arena, *waves, count, turn.re);
+            SKID_APPEND(search->arena, *waves, count, turn.im);
         }
     }
     if (count == 0)
-        SKID_APPEND(solver->arena, *waves, count, SKID_ONE);
+        SKID_APPEND(search->arena, *waves, count, SKID_ONE);
     return count;
 }
 
 /* Whether the integrand holds variable j, or a variable whose motion depends on it. */
-static bool takes_part(const skid_solver *solver, skid_expr integrand, int j)
+static bool takes_part(const skid_search *search, skid_expr integrand, int j)
 {
-    for (int i = 0; i < solver->dimension; i++)
-        if ((i == j || solver->reaches[i * solver->dimension + j]) &&
-            skid_contains(solver->graph, integrand, solver->variables[i]))
-            return solver->rates[j] != SKID_ZERO;
+    for (int i = 0; i < search->dimension; i++)
+        if ((i == j || search->reaches[i * search->dimension + j]) &&
+            skid_contains(search->graph, integrand, search->variables[i]))
+            return search->rates[j] != SKID_ZERO;
     return false;
 }
 
-static bool is_pure_exponential(const skid_solver *solver, int k)
+static bool is_pure_exponential(const skid_search *search, int k)
 {
-    skid_graph *graph = solver->graph;
-    const skid_expr ratio = skid_div(graph, solver->rates[k], solver->variables[k]);
-    return !skid_solver_varies(solver, skid_simplify(graph, ratio)) &&
-           !skid_is_zero(graph, skid_regime_value(solver->regime, solver->solution->starts[k]));
+    skid_graph *graph = search->graph;
+    const skid_expr ratio = skid_div(graph, search->rates[k], search->variables[k]);
+    return !skid_search_varies(search, skid_simplify(graph, ratio)) &&
+           !skid_is_zero(graph, skid_regime_value(search->regime, search->solution->starts[k]));
 }
 
 /* A variable or 1, times a wave, over 1 or a variable that is one exponential. */
 static void offer_products(ansatz *trial, skid_expr integrand, const skid_expr waves[],
                            int wave_count)
 {
-    skid_solver *solver = trial->solver;
-    skid_graph *graph = solver->graph;
+    skid_search *search = trial->search;
+    skid_graph *graph = search->graph;
     skid_expr *factors = NULL, *divisors = NULL;
     int factor_count = 0, divisor_count = 0;
-    SKID_APPEND(solver->arena, factors, factor_count, SKID_ONE);
-    SKID_APPEND(solver->arena, divisors, divisor_count, SKID_ONE);
-    for (int k = 0; k < solver->dimension; k++) {
-        const skid_expr v = solver->variables[k];
-        if (!takes_part(solver, integrand, k) ||
+    SKID_APPEND(search->arena, factors, factor_count, SKID_ONE);
+    SKID_APPEND(search->arena, divisors, divisor_count, SKID_ONE);
+    for (int k = 0; k < search->dimension; k++) {
+        const skid_expr v = search->variables[k];
+        if (!takes_part(search, integrand, k) ||
             skid_contains(graph, integrand, skid_call(graph, SKID_OP_COS, v)))
             continue;
-        if (is_pure_exponential(solver, k))
-            SKID_APPEND(solver->arena, divisors, divisor_count, v);
+        if (is_pure_exponential(search, k))
+            SKID_APPEND(search->arena, divisors, divisor_count, v);
         else
-            SKID_APPEND(solver->arena, factors, factor_count, v);
+            SKID_APPEND(search->arena, factors, factor_count, v);
     }
     for (int d = 0; d < divisor_count; d++)
         for (int f = 0; f < factor_count; f++)
@@ -105,16 +105,16 @@ static void offer_products(ansatz *trial, skid_expr integrand, const skid_expr w
 
 static void offer_logarithms(ansatz *trial, skid_expr integrand)
 {
-    skid_solver *solver = trial->solver;
-    skid_graph *graph = solver->graph;
+    skid_search *search = trial->search;
+    skid_graph *graph = search->graph;
     skid_power *factors;
-    const int count = skid_factor(&factors, solver->arena, graph, integrand);
+    const int count = skid_factor(&factors, search->arena, graph, integrand);
     for (int k = 0; k < count; k++) {
         const skid_expr base = factors[k].base;
-        if (factors[k].power >= 0 || !skid_solver_varies(solver, base))
+        if (factors[k].power >= 0 || !skid_search_varies(search, base))
             continue;
-        const skid_expr start = at_start(solver, base);
-        if (skid_regime_nonzero(solver->regime, start))
+        const skid_expr start = at_start(search, base);
+        if (skid_regime_nonzero(search->regime, start))
             offer(trial, skid_call(graph, SKID_OP_LOG, skid_div(graph, base, start)));
     }
 }
@@ -122,48 +122,48 @@ static void offer_logarithms(ansatz *trial, skid_expr integrand)
 /* Constants that make the integrand the sum of the candidates' rates, monomial by monomial. */
 static bool fit(skid_expr weights[], const ansatz *trial, skid_expr integrand)
 {
-    const skid_solver *solver = trial->solver;
-    skid_graph *graph = solver->graph;
-    const int count = trial->count, dimension = solver->dimension;
-    skid_expr *unknowns = SKID_NEW(solver->arena, skid_expr, count);
-    skid_expr *moving = SKID_NEW(solver->arena, skid_expr, dimension + 1);
+    const skid_search *search = trial->search;
+    skid_graph *graph = search->graph;
+    const int count = trial->count, dimension = search->dimension;
+    skid_expr *unknowns = SKID_NEW(search->arena, skid_expr, count);
+    skid_expr *moving = SKID_NEW(search->arena, skid_expr, dimension + 1);
     skid_expr excess = skid_neg(graph, integrand);
     for (int k = 0; k < count; k++) {
         unknowns[k] = skid_symbol_dummy(graph, k);
         excess = skid_addmul(graph, excess, unknowns[k], trial->rates[k]);
     }
     for (int k = 0; k <= dimension; k++)
-        moving[k] = k < dimension ? solver->variables[k] : SKID_TIME;
+        moving[k] = k < dimension ? search->variables[k] : SKID_TIME;
 
     skid_term *terms;
-    const int rows = skid_collect(&terms, solver->arena, graph, excess, moving, dimension + 1);
+    const int rows = skid_collect(&terms, search->arena, graph, excess, moving, dimension + 1);
     if (rows <= 0)
         return false;
-    skid_expr *right = SKID_NEW(solver->arena, skid_expr, rows);
-    skid_expr *matrix = SKID_NEW(solver->arena, skid_expr, rows * count);
+    skid_expr *right = SKID_NEW(search->arena, skid_expr, rows);
+    skid_expr *matrix = SKID_NEW(search->arena, skid_expr, rows * count);
     for (int k = 0; k < rows; k++)
         right[k] = terms[k].coefficient;
     skid_jacobian(matrix, graph, right, rows, unknowns, count);
     for (int k = 0; k < rows; k++)
         right[k] = skid_neg(graph, right[k]);
-    skid_substitute_all(right, graph, right, rows, unknowns, skid_zeros(solver->arena, count),
+    skid_substitute_all(right, graph, right, rows, unknowns, skid_zeros(search->arena, count),
                         count);
     return skid_matrix_solve(weights, graph, matrix, rows, count, right, 1);
 }
 
 /* Undetermined coefficients.  The proof is an identity in the variables, which solve their own
  * equations already. */
-static skid_expr integrate_by_ansatz(skid_solver *solver, skid_expr integrand,
+static skid_expr integrate_by_ansatz(skid_search *search, skid_expr integrand,
                                      const skid_expr waves[], int wave_count)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     skid_expr functions[MAX_CANDIDATES], rates[MAX_CANDIDATES], weights[MAX_CANDIDATES];
-    ansatz trial = {solver, 0, functions, rates};
+    ansatz trial = {search, 0, functions, rates};
     offer(&trial, SKID_TIME);
     if (wave_count == 1) {
-        for (int k = 0; k < solver->antiderivative_count; k++)
-            offer_with_rate(&trial, solver->antiderivatives[k].value,
-                            solver->antiderivatives[k].symbol);
+        for (int k = 0; k < search->antiderivative_count; k++)
+            offer_with_rate(&trial, search->antiderivatives[k].value,
+                            search->antiderivatives[k].symbol);
         offer_logarithms(&trial, integrand);
     }
     const int from_zero = trial.count;
@@ -175,46 +175,46 @@ static skid_expr integrate_by_ansatz(skid_solver *solver, skid_expr integrand,
     for (int k = 0; k < trial.count; k++) {
         if (weights[k] == SKID_ZERO)
             continue;
-        if (!skid_regime_defined(solver->regime, weights[k]))
+        if (!skid_regime_defined(search->regime, weights[k]))
             return SKID_NONE;
         if (skid_op_of(graph, functions[k]) == SKID_OP_LOG)
-            skid_solver_guard(solver, skid_left(graph, functions[k]));
+            skid_search_guard(search, skid_left(graph, functions[k]));
         skid_expr *part = k < from_zero ? &sum : &products;
         *part = skid_addmul(graph, *part, weights[k], functions[k]);
         rate = skid_addmul(graph, rate, weights[k], rates[k]);
     }
     if (!skid_is_zero(graph, skid_sub(graph, rate, integrand)))
         return SKID_NONE;
-    return skid_add(graph, skid_sub(graph, sum, at_start(solver, products)), products);
+    return skid_add(graph, skid_sub(graph, sum, at_start(search, products)), products);
 }
 
-static skid_expr integrate_exppoly(skid_solver *solver, skid_expr integrand)
+static skid_expr integrate_exppoly(skid_search *search, skid_expr integrand)
 {
-    skid_graph *graph = solver->graph;
+    skid_graph *graph = search->graph;
     skid_exppoly p, back;
-    if (!skid_solver_exppoly(&p, solver, integrand))
+    if (!skid_search_exppoly(&p, search, integrand))
         return SKID_NONE;
     const skid_expr integral =
-        skid_exppoly_formula(&solver->ring, skid_exppoly_integral(&solver->ring, p));
+        skid_exppoly_formula(&search->ring, skid_exppoly_integral(&search->ring, p));
     const skid_expr excess = skid_sub(graph, skid_diff(graph, integral, SKID_TIME), integrand);
-    return skid_solver_exppoly(&back, solver, excess) && back.count == 0 ? integral : SKID_NONE;
+    return skid_search_exppoly(&back, search, excess) && back.count == 0 ? integral : SKID_NONE;
 }
 
-skid_expr skid_solver_integrate(skid_solver *solver, skid_expr integrand)
+skid_expr skid_search_integrate(skid_search *search, skid_expr integrand)
 {
-    skid_graph *graph = solver->graph;
-    if (!skid_solver_varies(solver, integrand))
+    skid_graph *graph = search->graph;
+    if (!skid_search_varies(search, integrand))
         return skid_mul(graph, integrand, SKID_TIME);
 
     /* With a turning angle, the integral is much shorter in the variables than in time. */
     skid_expr *waves;
-    const int wave_count = find_waves(&waves, solver, integrand);
-    skid_expr integral = wave_count == 1 ? integrate_exppoly(solver, integrand) : SKID_NONE;
-    if (integral == SKID_NONE && solver->regime->degenerate == SKID_NONE)
-        integral = integrate_by_ansatz(solver, integrand, waves, wave_count);
-    if (integral == SKID_NONE && solver->regime->degenerate == SKID_NONE)
+    const int wave_count = find_waves(&waves, search, integrand);
+    skid_expr integral = wave_count == 1 ? integrate_exppoly(search, integrand) : SKID_NONE;
+    if (integral == SKID_NONE && search->regime->degenerate == SKID_NONE)
+        integral = integrate_by_ansatz(search, integrand, waves, wave_count);
+    if (integral == SKID_NONE && search->regime->degenerate == SKID_NONE)
         integral = integrate_exppoly(
-            solver, wave_count == 1 ? skid_simplify(graph, skid_solver_expand(solver, integrand))
+            search, wave_count == 1 ? skid_simplify(graph, skid_search_expand(search, integrand))
                                     : integrand);
     return integral;
 }

@@ -75,6 +75,16 @@ static void record(skid_regime *regime, skid_expr formula, skid_signs sign)
                     (skid_condition){formula, sign});
 }
 
+skid_regime skid_regime_copy(const skid_regime *regime)
+{
+    skid_regime copy = *regime;
+    copy.conditions = NULL;
+    copy.condition_count = 0;
+    for (int k = 0; k < regime->condition_count; k++)
+        record(&copy, regime->conditions[k].formula, regime->conditions[k].sign);
+    return copy;
+}
+
 /* Past the budget e is its own only factor. */
 static int factors_of(skid_power **factors, skid_arena *arena, skid_graph *graph, skid_expr e)
 {

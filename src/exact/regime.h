@@ -26,6 +26,9 @@ typedef struct {
  * of them if system is NULL, are at a general point. */
 skid_regime skid_regime_new(skid_graph *graph, const skid_system *system);
 
+/* One with conditions of its own, which start as those of regime. */
+skid_regime skid_regime_copy(const skid_regime *regime);
+
 /* e at the values. */
 skid_expr skid_regime_value(const skid_regime *regime, skid_expr e);
 

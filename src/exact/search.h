@@ -1,6 +1,6 @@
-/* solver.h - what the methods for single blocks share.  Private to exact/. */
-#ifndef SKID_EXACT_SOLVER_H
-#define SKID_EXACT_SOLVER_H
+/* search.h - what the methods for single blocks share.  Private to exact/. */
+#ifndef SKID_EXACT_SEARCH_H
+#define SKID_EXACT_SEARCH_H
 
 #include "exact/exppoly.h"
 #include "exact/solution.h"
@@ -23,7 +23,7 @@ typedef struct {
     skid_binding *antiderivatives;
 
     const char *obstacle; /* why the latest block was refused, if there is more to say */
-} skid_solver;
+} skid_search;
 
 /* Variables that depend on one another, and otherwise only on solved ones. */
 typedef struct {
@@ -39,28 +39,28 @@ typedef struct {
 } skid_block;
 
 /* e with names and solved variables written out: in time, parameters and start symbols. */
-skid_expr skid_solver_expand(const skid_solver *solver, skid_expr e);
+skid_expr skid_search_expand(const skid_search *search, skid_expr e);
 /* Whether e, as it is written, holds time or a variable. */
-bool skid_solver_varies(const skid_solver *solver, skid_expr e);
+bool skid_search_varies(const skid_search *search, skid_expr e);
 /* Whether e, written out, is an exponential polynomial. */
-bool skid_solver_exppoly(skid_exppoly *result, skid_solver *solver, skid_expr e);
+bool skid_search_exppoly(skid_exppoly *result, skid_search *search, skid_expr e);
 
 /* A symbol that stands for value, or value itself if it is a leaf. */
-skid_expr skid_solver_name(skid_solver *solver, const char *name, skid_expr value);
-void skid_solver_say(skid_solver *solver, const char *format, ...) SKID_PRINTF(2);
-void skid_solver_show(skid_solver *solver, skid_expr left, skid_expr right);
-void skid_solver_guard(skid_solver *solver, skid_expr formula);
+skid_expr skid_search_name(skid_search *search, const char *name, skid_expr value);
+void skid_search_say(skid_search *search, const char *format, ...) SKID_PRINTF(2);
+void skid_search_show(skid_search *search, skid_expr left, skid_expr right);
+void skid_search_guard(skid_search *search, skid_expr formula);
 /* "alpha and beta" */
-const char *skid_block_names(const skid_solver *solver, const skid_block *block);
+const char *skid_block_names(const skid_search *search, const skid_block *block);
 
 /* The integral from 0 of a formula in time and solved variables, proved; or SKID_NONE. */
-skid_expr skid_solver_integrate(skid_solver *solver, skid_expr integrand);
+skid_expr skid_search_integrate(skid_search *search, skid_expr integrand);
 
 /* The methods.  Each returns whether it has a proposal. */
-bool skid_block_linear(skid_solver *solver, skid_block *block);
-bool skid_block_riccati(skid_solver *solver, skid_block *block);
-bool skid_block_tanh(skid_solver *solver, skid_block *block);
+bool skid_block_linear(skid_search *search, skid_block *block);
+bool skid_block_riccati(skid_search *search, skid_block *block);
+bool skid_block_tanh(skid_search *search, skid_block *block);
 /* For two variables whose rates are matrix times them. */
-bool skid_block_bessel(skid_solver *solver, skid_block *block, const skid_expr matrix[4]);
+bool skid_block_bessel(skid_search *search, skid_block *block, const skid_expr matrix[4]);
 
 #endif

@@ -1,0 +1,15 @@
+/* digits.h - balls as decimals whose digits are all correct. */
+#ifndef SKID_EXACT_DIGITS_H
+#define SKID_EXACT_DIGITS_H
+
+#include "base/arena.h"
+#include "base/flint.h"
+
+/* The relative accuracy that a ball needs for that many digits. */
+slong skid_digits_bits(int digits);
+
+/* That many significant digits, within one unit in the last place of every point of the ball; "0"
+ * for exactly zero.  NULL if the ball is too wide. */
+const char *skid_ball_digits(skid_arena *arena, const arb_t ball, int digits);
+
+#endif
