@@ -3,26 +3,30 @@
 #ifndef SKID_PERTURB_SCALES_H
 #define SKID_PERTURB_SCALES_H
 
-#include "algebra/system.h"
+#include "perturb/manifold.h"
 
 typedef struct {
     int order;      /* the rate goes as eps^order */
-    skid_expr time; /* one over the rate, to leading order */
-    double value;   /* its size at the start; NaN or infinite if it has none there */
+    skid_expr time; /* one over the size of the rate, to leading order */
+    double value;   /* at the kicked start; NaN or infinite if it has none there */
     bool oscillates;
 } skid_time_scale;
 
 typedef struct {
     int count;
-    skid_time_scale *scales; /* the shortest first */
+    skid_time_scale *scales; /* by rising order */
 
     skid_expr small_parameter; /* free of units, such as eps omega */
     double value;              /* its size at the start, or NaN */
 
-    /* The size at which a fast rate meets a slow one, so that the slow manifold ends: a constant
-     * formula, or SKID_NONE if none was found. */
-    skid_expr limit;
-    bool outside; /* whether the values in use are past it */
+    /* Its size where, as eps grows, a fast rate meets a slow one at the kicked start, so that the
+     * slow manifold ends.  NaN if they never meet. */
+    double limit;
+    bool outside; /* whether the values in use reach it */
 } skid_scales;
+
+/* manifold is of the same split, and of order 2 if possible.  If it is NULL, slow scales are
+ * numbers for the values in use. */
+const skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold);
 
 #endif

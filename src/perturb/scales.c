@@ -1,0 +1,384 @@
+#include "perturb/scales.h"
+
+#include <gsl/gsl_eigen.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "algebra/calculus.h"
+#include "algebra/matrix.h"
+#include "algebra/number.h"
+#include "algebra/series.h"
+#include "algebra/simplify.h"
+#include "algebra/tape.h"
+#include "exact/limit.h"
+#include "perturb/expansion.h"
+#include "perturb/symmetry.h"
+
+enum { MAX_SYMBOLIC_SIZE = 6, LONGEST_TIME = 60, MAX_NUMERIC_SIZE = 64 };
+
+typedef struct {
+    skid_graph *graph;
+    skid_arena *arena;
+    const skid_split *split;
+    const skid_system *system;
+    skid_scales *result;
+    skid_regime regime;
+    skid_expr *start, *kicked; /* the original's variables, in the start symbols */
+    double small;
+    int leading_count; /* of the rates that the expansion takes to be the large ones */
+
+    skid_tape jacobian; /* of the original at the kicked start, from eps */
+    double *steps;
+} analysis;
+
+static double value_at(const analysis *a, skid_expr e, const skid_expr point[])
+{
+    e = skid_substitute(a->graph, e, a->system->variables, point, a->system->dimension);
+    e = skid_regime_value(&a->regime, skid_replace(a->graph, e, SKID_TIME, SKID_ZERO));
+    return skid_is_constant(a->graph, e) ? skid_value_double(a->graph, e) : NAN;
+}
+
+/* In the original's variables, where the fast ones have their values for eps = 0. */
+static skid_expr on_manifold(const analysis *a, skid_expr e)
+{
+    const skid_split *split = a->split;
+    const skid_expr *variables = split->system->variables;
+    if (split->critical)
+        e = skid_substitute(a->graph, e, variables + split->slow, split->critical, split->fast);
+    return skid_substitute(a->graph, e, variables, split->forward, split->slow + split->fast);
+}
+
+static void add_scale(analysis *a, int order, skid_expr time, bool oscillates)
+{
+    skid_scales *result = a->result;
+    for (int k = 0; k < result->count; k++)
+        if (result->scales[k].time == time)
+            return;
+    const double value = fabs(value_at(a, time, a->kicked));
+    SKID_APPEND(skid_graph_arena(a->graph), result->scales, result->count,
+                (skid_time_scale){order, time, isnan(value) && !isnan(a->small) ? INFINITY : value,
+                                  oscillates});
+}
+
+static int by_falling_damping(const void *x, const void *y)
+{
+    const double a = fabs(*(const double *)x), b = fabs(*(const double *)y);
+    return (a < b) - (a > b);
+}
+
+/* Pairs re, im at the kicked start, the largest |re| first; NULL if they have no values. */
+static const double *rates_at(analysis *a, double small)
+{
+    const size_t n = (size_t)a->system->dimension;
+    if (n > MAX_NUMERIC_SIZE)
+        return NULL;
+    double *entries = SKID_NEW(a->arena, double, n *n), *rates = SKID_NEW(a->arena, double, 2 * n);
+    a->steps[0] = small;
+    skid_tape_run(a->steps, &a->jacobian);
+    for (size_t k = 0; k < n * n; k++)
+        if (!isfinite(entries[k] = a->steps[a->jacobian.outputs[k]]))
+            return NULL;
+    gsl_matrix_view matrix = gsl_matrix_view_array(entries, n, n);
+    gsl_vector_complex_view values = gsl_vector_complex_view_array(rates, n);
+    gsl_eigen_nonsymm_workspace *work = gsl_eigen_nonsymm_alloc(n);
+    gsl_eigen_nonsymm_params(0, 1, work);
+    const int status = gsl_eigen_nonsymm(&matrix.matrix, &values.vector, work);
+    gsl_eigen_nonsymm_free(work);
+    qsort(rates, n, 2 * sizeof *rates, by_falling_damping);
+    return status == 0 ? rates : NULL;
+}
+
+/* Three digits, as an exact number. */
+static skid_expr rounded(skid_graph *graph, double x)
+{
+    const int exponent = (int)floor(log10(x)) - 2;
+    return skid_mul(graph, skid_integer(graph, lround(x / pow(10, exponent))),
+                    skid_pow_si(graph, skid_integer(graph, 10), exponent));
+}
+
+/* The shortest and the longest time of order -1 or 0, as numbers. */
+static void add_measured(analysis *a, int order)
+{
+    const double small = a->small * 1e-5, *rates = rates_at(a, small);
+    const int first = order < 0 ? 0 : a->split->fast;
+    const int last = order < 0 ? a->split->fast : a->system->dimension;
+    const double *extremes[2] = {NULL, NULL};
+    for (int k = first; rates && k < last; k++)
+        if (!extremes[0] ||
+            hypot(rates[2 * k], rates[2 * k + 1]) > hypot(*extremes[0], extremes[0][1]))
+            extremes[0] = extremes[1] = rates + 2 * k;
+    for (int k = first; extremes[0] && k < last; k++) {
+        const double size = hypot(rates[2 * k], rates[2 * k + 1]);
+        if (size > 1e-2 * hypot(*extremes[0], extremes[0][1]) &&
+            size < hypot(*extremes[1], extremes[1][1]))
+            extremes[1] = rates + 2 * k;
+    }
+    for (int k = 0; k < 2 && extremes[k] && (*extremes[k] != 0 || extremes[k][1] != 0); k++) {
+        const double size = hypot(*extremes[k], extremes[k][1]) * (order < 0 ? small : 1);
+        add_scale(
+            a, order,
+            skid_mul(a->graph, rounded(a->graph, 1 / size), order < 0 ? a->split->small : SKID_ONE),
+            fabs(extremes[k][1]) > fabs(*extremes[k]));
+    }
+}
+
+/* A rate that dies out in time sets no scale. */
+static bool fades(const analysis *a, skid_expr rate)
+{
+    skid_regime general = skid_regime_new(a->graph, NULL);
+    return skid_contains(a->graph, rate, SKID_TIME) &&
+           skid_limit_of(&general, rate).value == SKID_ZERO;
+}
+
+/* The time of a rate whose degree-th power is eps^(degree order) times power, up to its sign. */
+static bool add_rate(analysis *a, int order, skid_expr power, int degree, bool oscillates)
+{
+    skid_graph *graph = a->graph;
+    if (fades(a, power))
+        return true;
+    const double value = value_at(a, power, a->kicked);
+    const skid_signs signs = skid_sign(graph, power);
+    if (!(signs & SKID_SIGN_POSITIVE) || ((signs & SKID_SIGN_NEGATIVE) && value < 0))
+        power = skid_neg(graph, power);
+    skid_expr time = skid_simplify(graph, skid_div(graph, SKID_ONE, power));
+    if (degree == 2) {
+        skid_regime general = skid_regime_new(graph, NULL);
+        time = skid_regime_root(&general, time);
+    }
+    time = skid_factored(graph, skid_mul(graph, time, skid_pow_si(graph, a->split->small, -order)));
+    if (skid_tree_size(graph, time) > LONGEST_TIME && order <= 0)
+        return false;
+    add_scale(a, order, time, oscillates);
+    return true;
+}
+
+/* A quadratic factor gives the mean of its roots and the root of their product. */
+static bool add_factor(analysis *a, int order, const skid_expr c[], int degree)
+{
+    skid_graph *graph = a->graph;
+    if (degree < 1 || degree > 2 || (degree == 1 && c[0] == SKID_ZERO))
+        return degree == 0 || degree == 1;
+    const skid_expr product = skid_div(graph, c[0], c[degree]);
+    if (degree == 1)
+        return add_rate(a, order, skid_neg(graph, product), 1, false);
+    const skid_expr mean = skid_div(graph, c[1], skid_scale(graph, c[2], 2, 1));
+    const skid_expr gap = skid_sub(graph, product, skid_pow_si(graph, mean, 2));
+    return add_rate(a, order, product, 2, value_at(a, gap, a->kicked) > 0) &&
+           (c[1] == SKID_ZERO || add_rate(a, order, mean, 1, false));
+}
+
+/* The rates that are eps^order times the roots of a polynomial. */
+static void add_roots(analysis *a, int order, const skid_expr coefficients[], int degree)
+{
+    skid_graph *graph = a->graph;
+    const skid_expr s = skid_symbol_dummy(graph, 0);
+    skid_expr polynomial = SKID_ZERO, *c;
+    for (int k = 0; k <= degree; k++)
+        polynomial = skid_addmul(graph, polynomial, coefficients[k], skid_pow_si(graph, s, k));
+    skid_power *factors;
+    const int before = a->result->count, count = skid_factor(&factors, a->arena, graph, polynomial);
+    bool written = count > 0;
+    for (int k = 0; k < count && written; k++) {
+        const int length = skid_coefficients(&c, a->arena, graph, factors[k].base, s);
+        written = add_factor(a, order, c, length - 1);
+    }
+    if (!written && order <= 0) {
+        a->result->count = before;
+        add_measured(a, order);
+    }
+}
+
+static void add_fast_scales(analysis *a)
+{
+    const int size = a->split->fast;
+    if (size > MAX_SYMBOLIC_SIZE) {
+        add_measured(a, -1);
+        return;
+    }
+    skid_expr matrix[MAX_SYMBOLIC_SIZE * MAX_SYMBOLIC_SIZE], coefficients[MAX_SYMBOLIC_SIZE + 1];
+    for (int k = 0; k < size * size; k++)
+        matrix[k] = on_manifold(a, a->split->jacobian[k]);
+    skid_matrix_charpoly(coefficients, a->graph, matrix, size);
+    add_roots(a, -1, coefficients, size);
+}
+
+/* The lowest power of eps in a coefficient of the characteristic polynomial. */
+typedef struct {
+    int power; /* -1 if there is none within the order */
+    skid_expr coefficient;
+} vertex;
+
+static vertex lowest_term(analysis *a, skid_expr e, int order)
+{
+    skid_expr *terms = SKID_NEW(a->arena, skid_expr, order + 1);
+    skid_series_expand(terms, a->graph, e, a->split->small, order + 1);
+    for (int k = 0; k <= order; k++)
+        if (!skid_is_zero(a->graph, terms[k]))
+            return (vertex){k, terms[k]};
+    return (vertex){-1, SKID_ZERO};
+}
+
+/* Newton's polygon: an edge of slope k from the leading coefficient down has the rates of order k,
+ * as the roots of the polynomial of its vertices. */
+static void add_polygon(analysis *a, const vertex vertices[], int degree)
+{
+    for (int right = degree, left; right > 0; right = left) {
+        left = -1;
+        for (int k = right - 1; k >= 0; k--)
+            if (vertices[k].power >= 0 &&
+                (left < 0 || (vertices[k].power - vertices[right].power) * (right - left) <=
+                                 (vertices[left].power - vertices[right].power) * (right - k)))
+                left = k;
+        if (left < 0)
+            return;
+        const int rise = vertices[left].power - vertices[right].power, width = right - left;
+        if (a->leading_count == 0)
+            a->leading_count = width;
+        if (rise % width != 0) { /* a double root that splits as a square root of eps */
+            const skid_expr ratio =
+                skid_div(a->graph, vertices[left].coefficient, vertices[right].coefficient);
+            if (width == 2)
+                add_rate(a, rise / 2 + 1, skid_div(a->graph, ratio, a->split->small), 2,
+                         value_at(a, ratio, a->kicked) > 0);
+            continue;
+        }
+        skid_expr edge[MAX_SYMBOLIC_SIZE + 1];
+        for (int k = left; k <= right; k++)
+            edge[k - left] = vertices[k].power == vertices[right].power + rise / width * (right - k)
+                                 ? vertices[k].coefficient
+                                 : SKID_ZERO;
+        add_roots(a, rise / width, edge, width);
+    }
+}
+
+static void add_slow_scales(analysis *a, const skid_manifold *manifold)
+{
+    skid_graph *graph = a->graph;
+    if (!manifold || manifold->implicit || manifold->kept_count > MAX_SYMBOLIC_SIZE) {
+        add_measured(a, 0);
+        return;
+    }
+    const int n = manifold->kept_count;
+    skid_expr flow[MAX_SYMBOLIC_SIZE], matrix[MAX_SYMBOLIC_SIZE * MAX_SYMBOLIC_SIZE];
+    skid_expr coefficients[MAX_SYMBOLIC_SIZE + 1];
+    vertex vertices[MAX_SYMBOLIC_SIZE + 1];
+    for (int k = 0; k < n; k++)
+        flow[k] = skid_sum_orders(graph, manifold->rates + k, n, manifold->order, manifold->small);
+    skid_jacobian(matrix, graph, flow, n, manifold->kept, n);
+    skid_matrix_charpoly(coefficients, graph, matrix, n);
+    for (int k = 0; k <= n; k++)
+        vertices[k] = lowest_term(a, coefficients[k], manifold->order);
+    add_polygon(a, vertices, n);
+
+    /* The polygon sees only sizes, and so misses the slow damping of a lone oscillation. */
+    if (n >= 2 && vertices[n - 1].power > 0 && vertices[n - 2].power == 0 &&
+        (n == 2 || vertices[n - 3].power < 0))
+        add_rate(a, vertices[n - 1].power, skid_scale(graph, vertices[n - 1].coefficient, 1, 2), 1,
+                 false);
+}
+
+/* Of the candidates, the one that is largest at the start. */
+static void find_small_parameter(analysis *a)
+{
+    skid_scales *result = a->result;
+    skid_expr *candidates;
+    const int count = skid_scaling_invariants(&candidates, a->arena, a->split);
+    result->small_parameter = count > 0 ? candidates[0] : a->split->small;
+    result->value = fabs(value_at(a, result->small_parameter, a->start));
+    for (int k = 1; k < count; k++) {
+        const double value = fabs(value_at(a, candidates[k], a->start));
+        if (isfinite(value) && !(value <= result->value * (1 + 1e-12))) {
+            result->small_parameter = candidates[k];
+            result->value = value;
+        }
+    }
+}
+
+static bool is_separated(analysis *a, double small)
+{
+    const double *rates = rates_at(a, small);
+    const int last = 2 * a->leading_count - 2;
+    return rates && fabs(rates[last]) > fabs(rates[last + 2]) * (1 + 1e-6);
+}
+
+static double find_limit(analysis *a)
+{
+    const double size = a->result->value;
+    if (!(size > 0) || a->leading_count == 0 || a->leading_count >= a->system->dimension)
+        return NAN;
+    const double unit = a->small / size;
+    double low = 1e-4, high = low;
+    if (!is_separated(a, low * unit))
+        return NAN;
+    for (; is_separated(a, high * unit); high *= 1.1) {
+        if (high > 1e3)
+            return NAN;
+        low = high;
+    }
+    for (int k = 0; k < 36; k++) {
+        const double middle = (low + high) / 2;
+        *(is_separated(a, middle * unit) ? &low : &high) = middle;
+    }
+    return skid_value_double(a->graph, rounded(a->graph, high));
+}
+
+static void prepare(analysis *a)
+{
+    skid_graph *graph = a->graph;
+    const skid_system *system = a->system;
+    const int n = system->dimension;
+    a->start = SKID_NEW(a->arena, skid_expr, n);
+    a->kicked = SKID_NEW(a->arena, skid_expr, n);
+    for (int k = 0; k < n; k++) {
+        a->start[k] = skid_symbol_start(graph, system->variables[k]);
+        a->kicked[k] = on_manifold(a, a->split->backward[k]);
+    }
+    skid_substitute_all(a->kicked, graph, a->kicked, n, system->variables, a->start, n);
+    a->small = value_at(a, a->split->small, a->start);
+    if (n > MAX_NUMERIC_SIZE)
+        return;
+
+    const skid_expr mark = skid_symbol_dummy(graph, 0);
+    skid_expr *jacobian = SKID_NEW(a->arena, skid_expr, n * n);
+    skid_jacobian(jacobian, graph, system->rates, n, system->variables, n);
+    skid_substitute_all(jacobian, graph, jacobian, n * n, (skid_expr[]){a->split->small, SKID_TIME},
+                        (skid_expr[]){mark, SKID_ZERO}, 2);
+    skid_substitute_all(jacobian, graph, jacobian, n * n, system->variables, a->kicked, n);
+    skid_substitute_all(jacobian, graph, jacobian, n * n, a->regime.symbols, a->regime.values,
+                        a->regime.value_count);
+    a->jacobian = skid_tape_make(a->arena, graph, &mark, 1, jacobian, n * n);
+    a->steps = SKID_NEW(a->arena, double, a->jacobian.length);
+    skid_tape_load(a->steps, &a->jacobian);
+}
+
+static bool is_autonomous(const skid_system *system)
+{
+    for (int k = 0; k < system->dimension; k++)
+        if (skid_contains(system->graph, system->rates[k], SKID_TIME))
+            return false;
+    return true;
+}
+
+const skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold)
+{
+    skid_graph *graph = split->original->graph;
+    skid_arena arena = {0};
+    skid_scales *result = SKID_NEW(skid_graph_arena(graph), skid_scales, 1);
+    analysis a = {.graph = graph,
+                  .arena = &arena,
+                  .split = split,
+                  .system = split->original,
+                  .result = result,
+                  .regime = skid_regime_new(graph, split->original),
+                  .leading_count = split->fast};
+    prepare(&a);
+    if (split->fast > 0)
+        add_fast_scales(&a);
+    if (split->slow > 0)
+        add_slow_scales(&a, manifold);
+    find_small_parameter(&a);
+    result->limit = split->fast > 0 || is_autonomous(a.system) ? find_limit(&a) : NAN;
+    result->outside = result->value >= result->limit;
+    skid_arena_clear(&arena);
+    return result;
+}

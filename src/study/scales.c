@@ -1,0 +1,42 @@
+#include "study/scales.h"
+
+#include <math.h>
+
+#include "algebra/print.h"
+#include "study/expand.h"
+
+enum { MAX_DIMENSION_WITH_FORMULAS = 6 };
+
+static void warn(const skid_scales *scales, skid_study *study)
+{
+    const char *name = skid_show(skid_study_graph(study), scales->small_parameter);
+    if (scales->outside)
+        skid_diag_note(skid_study_diag(study),
+                       "the small parameter %s is %.4g here, outside its range: at %.3g a fast and "
+                       "a slow rate meet, and from there on there is no slow manifold",
+                       name, scales->value, scales->limit);
+    else if (scales->value > 1 && isnan(scales->limit))
+        skid_diag_note(skid_study_diag(study),
+                       "the small parameter %s is %.4g here, so low orders will be poor", name,
+                       scales->value);
+}
+
+skid_status skid_study_scales(const skid_scales **scales, skid_study *study)
+{
+    *scales = *skid_study_slot(study, "scales");
+    if (*scales)
+        return SKID_OK;
+    const skid_split *split;
+    SKID_TRY(skid_study_split(&split, study, false));
+    const skid_manifold *manifold = NULL;
+    for (int order = 2; order >= 0 && split->original->dimension <= MAX_DIMENSION_WITH_FORMULAS;
+         order--) {
+        if (skid_study_manifold(&manifold, study, order, false) == SKID_OK)
+            break;
+        manifold = NULL;
+    }
+    *scales = skid_scales_find(split, manifold);
+    *skid_study_slot(study, "scales") = (void *)*scales;
+    warn(*scales, study);
+    return SKID_OK;
+}
