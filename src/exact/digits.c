@@ -39,40 +39,54 @@ static void round_decimal(fmpz_t mantissa, fmpz_t exponent, const arf_t x, int d
     fmpz_clear(bound);
 }
 
-static void add_decimal(skid_text *text, const char *mantissa, const fmpz_t exponent, int digits)
+static const char *midpoint_digits(skid_arena *arena, const arb_t ball, int digits, bool trim)
 {
-    const bool plain = fmpz_cmp_si(exponent, -5) >= 0 && fmpz_cmp_si(exponent, digits) < 0;
-    const slong before_point = plain ? fmpz_get_si(exponent) + 1 : 1;
-    if (before_point <= 0) {
-        skid_text_printf(text, "%.*s%s", (int)(2 - before_point), "0.00000", mantissa);
-        return;
-    }
-    skid_text_add_bytes(text, mantissa, (size_t)before_point);
-    if (before_point < digits)
-        skid_text_printf(text, ".%s", mantissa + before_point);
-    if (!plain) {
-        char *power = fmpz_get_str(NULL, 10, exponent);
-        skid_text_printf(text, "e%s%s", fmpz_sgn(exponent) > 0 ? "+" : "", power);
-        flint_free(power);
-    }
-}
-
-const char *skid_ball_digits(skid_arena *arena, const arb_t ball, int digits)
-{
-    if (arb_is_zero(ball))
+    if (arf_is_zero(arb_midref(ball)))
         return "0";
-    if (!arb_is_finite(ball) || arb_rel_accuracy_bits(ball) < skid_digits_bits(digits))
-        return NULL;
     fmpz_t mantissa, exponent;
     fmpz_init(mantissa);
     fmpz_init(exponent);
     round_decimal(mantissa, exponent, arb_midref(ball), digits);
     char *figures = fmpz_get_str(NULL, 10, mantissa);
+    const bool plain = fmpz_cmp_si(exponent, -5) >= 0 && fmpz_cmp_si(exponent, digits) < 0;
+    const int before_point = plain ? (int)fmpz_get_si(exponent) + 1 : 1;
+    while (trim && digits > before_point && figures[digits - 1] == '0')
+        figures[--digits] = 0;
+
     skid_text text = {0};
-    skid_text_add(&text, arb_is_negative(ball) ? "-" : "");
-    add_decimal(&text, figures, exponent, digits);
+    skid_text_add(&text, arf_sgn(arb_midref(ball)) < 0 ? "-" : "");
+    if (before_point <= 0)
+        skid_text_printf(&text, "%.*s%s", 2 - before_point, "0.00000", figures);
+    else
+        skid_text_printf(&text, "%.*s%s%s", before_point, figures, before_point < digits ? "." : "",
+                         figures + before_point);
+    if (!plain) {
+        char *power = fmpz_get_str(NULL, 10, exponent);
+        skid_text_printf(&text, "e%s%s", fmpz_sgn(exponent) > 0 ? "+" : "", power);
+        flint_free(power);
+    }
     flint_free(figures);
     fmpz_clear(mantissa);
     fmpz_clear(exponent);
     return skid_text_finish(arena, &text);
+}
+
+const char *skid_ball_digits(skid_arena *arena, const arb_t ball, int digits)
+{
+    const bool known = arb_is_zero(ball) || (arb_is_finite(ball) && arb_rel_accuracy_bits(ball) >=
+                                                                        skid_digits_bits(digits));
+    return known ? midpoint_digits(arena, ball, digits, false) : NULL;
+}
+
+const char *skid_time_digits(skid_arena *arena, const arb_t ball, int digits)
+{
+    return midpoint_digits(arena, ball, FLINT_MAX(digits, 17), true);
+}
+
+const char *skid_zero_digits(skid_arena *arena, const arb_t ball, int digits)
+{
+    if (!arb_is_finite(ball) || !arb_contains_zero(ball) ||
+        mag_cmp_2exp_si(arb_radref(ball), -skid_digits_bits(digits + 20)) > 0)
+        return NULL;
+    return skid_arena_printf(arena, "0e-%d", digits + 20);
 }

@@ -12,4 +12,11 @@ slong skid_digits_bits(int digits);
  * for exactly zero.  NULL if the ball is too wide. */
 const char *skid_ball_digits(skid_arena *arena, const arb_t ball, int digits);
 
+/* A label for a time: the ball's midpoint to that many digits, but at least 17, without trailing
+ * zeros. */
+const char *skid_time_digits(skid_arena *arena, const arb_t ball, int digits);
+
+/* "0e-50" for a ball that holds zero and lies within 10^-(digits + 20) of it; otherwise NULL. */
+const char *skid_zero_digits(skid_arena *arena, const arb_t ball, int digits);
+
 #endif

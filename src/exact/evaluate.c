@@ -177,7 +177,7 @@ static skid_status refine(const char **cell, skid_arena *arena, skid_evaluator *
                           skid_expr time, int digits)
 {
     const slong bits = skid_digits_bits(digits);
-    const slong most = c->integral ? 2 * bits + 200 : 8 * bits + 4000;
+    const slong most = c->integral ? 4 * bits + 200 : 8 * bits + 4000;
     arb_ptr ball = e->scratch;
     for (slong precision = bits + 16; precision <= most; precision *= 2) {
         enclose(ball, e, c, time, precision);
@@ -187,15 +187,12 @@ static skid_status refine(const char **cell, skid_arena *arena, skid_evaluator *
             arb_rel_accuracy_bits(ball) < bits / 2)
             break; /* out of work rather than of digits */
     }
-    const char *when = time == SKID_NONE ? "inf" : skid_show(e->graph, time);
-    if (!arb_contains_zero(ball) || mag_cmp_2exp_si(arb_radref(ball), -bits - 1) > 0)
+    if (!(*cell = skid_zero_digits(arena, ball, digits)))
         return skid_diag_cannot(e->diag, "%s at t = %s could not be enclosed to %d digits", c->name,
-                                when, digits);
-    *cell = "0";
-    if (c->integral || !skid_is_zero(e->graph, skid_replace(e->graph, c->formula, SKID_TIME,
+                                time == SKID_NONE ? "inf" : skid_show(e->graph, time), digits);
+    if (!c->integral && skid_is_zero(e->graph, skid_replace(e->graph, c->formula, SKID_TIME,
                                                             time == SKID_NONE ? SKID_ZERO : time)))
-        skid_diag_note(e->diag, "where %s is given as 0, it is only proved to be below 1e-%d",
-                       c->name, digits);
+        *cell = "0";
     return SKID_OK;
 }
 

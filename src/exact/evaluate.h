@@ -26,7 +26,7 @@ skid_status skid_evaluator_new(skid_evaluator **evaluator, skid_arena *arena,
 
 /* Each variable at a constant time, or for SKID_NONE its limit, to that many correct digits.  A
  * cell may also be "inf", "-inf", or "nan" where there is no limit or no formula.  A value that
- * cannot be told from zero is "0", with a note that bounds it.  The strings go in the arena. */
+ * cannot be told from zero is written as in skid_zero_digits.  The strings go in the arena. */
 skid_status skid_evaluator_row(const char *cells[], skid_arena *arena, skid_evaluator *evaluator,
                                skid_expr time, int digits);
 

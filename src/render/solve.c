@@ -4,7 +4,8 @@
 
 #include "algebra/calculus.h"
 #include "algebra/number.h"
-#include "algebra/tape.h"
+#include "algebra/ring.h"
+#include "exact/digits.h"
 #include "exact/evaluate.h"
 #include "render/csv.h"
 
@@ -260,10 +261,10 @@ static skid_status write_row(skid_csv *csv, skid_evaluator *evaluator, const ski
     const skid_expr time = skid_times_at(times, index);
     const skid_status status = skid_evaluator_row(cells, &arena, evaluator, time, digits);
     if (status == SKID_OK) {
-        if (time == SKID_NONE)
-            skid_csv_text(csv, "inf");
-        else
-            skid_csv_double(csv, skid_times_double(times, index));
+        arb_ptr ball = skid_arb_vector(&arena, 1);
+        if (time != SKID_NONE)
+            skid_value_refine(ball, times->graph, time, skid_digits_bits(digits + 17));
+        skid_csv_text(csv, time == SKID_NONE ? "inf" : skid_time_digits(&arena, ball, digits));
         for (int k = 0; k < columns; k++)
             skid_csv_text(csv, cells[k]);
     }
