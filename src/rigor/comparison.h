@@ -1,0 +1,17 @@
+/* comparison.h - the difference between a motion and its expansion, at the values in use, as a
+ * problem for error.h.  Part of the proof. */
+#ifndef SKID_RIGOR_COMPARISON_H
+#define SKID_RIGOR_COMPARISON_H
+
+#include "exact/solution.h"
+#include "perturb/values.h"
+#include "rigor/error.h"
+
+/* Fills in the graph, the tracks and the errors, of which the first expansion->count are the
+ * variables'.  The motion is the solution's, or if that is NULL the flow of the equations.
+ * values is used only if the expansion has limits. */
+skid_status skid_comparison_make(skid_error_problem *problem, const skid_expansion *expansion,
+                                 const skid_expansion_values *values, const skid_solution *solution,
+                                 skid_diag *diag);
+
+#endif

@@ -1,0 +1,30 @@
+/* stepper.h - polynomials that nearly solve a system for one step: Taylor's where the step is short
+ * next to the fastest rate, and by collocation where it is not.  Not part of the proof. */
+#ifndef SKID_RIGOR_STEPPER_H
+#define SKID_RIGOR_STEPPER_H
+
+#include "rigor/field.h"
+#include "rigor/polynomial.h"
+
+typedef enum { SKID_STEPS_CHOSEN, SKID_STEPS_TAYLOR, SKID_STEPS_COLLOCATION } skid_step_method;
+
+typedef struct skid_stepper skid_stepper;
+
+/* The arena owns the result. */
+skid_stepper *skid_stepper_new(skid_arena *arena, skid_field *field, skid_step_method method,
+                               int degree, slong precision);
+
+/* From the state (the variables, then time), a step of at most remaining with an error near
+ * tolerance: polynomials in s with exact coefficients, for the time state + radius (1 + s).
+ * Returns the radius, or 0 if steps have become too short to be of use. */
+double skid_stepper_propose(arb_poly_struct step[], skid_stepper *stepper, arb_srcptr state,
+                            double remaining, const mag_t tolerance);
+
+/* What became of the proposal, and its error as the log2 of a multiple of the tolerance. */
+void skid_stepper_accept(skid_stepper *stepper, const arb_poly_struct step[], double excess);
+void skid_stepper_reject(skid_stepper *stepper, double excess);
+
+/* The fastest rate of the field at a state; 0 where there is none. */
+double skid_fastest_rate(skid_field *field, arb_srcptr state);
+
+#endif
