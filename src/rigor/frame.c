@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "algebra/ring.h"
-#include "rigor/collocation.h"
+#include "rigor/lobatto.h"
 
 enum { DEGREE = 8, MIDDLE = DEGREE / 2 };
 
@@ -18,7 +18,7 @@ static const double LARGEST_GAP = 7;
 /* Frames are kept transposed here: each row is a column of the frame. */
 struct skid_framer {
     skid_field *field;
-    skid_collocation *collocation;
+    skid_lobatto *collocation;
     int n, slow;
     double *start;   /* orthonormal */
     double *weights; /* the logs of the columns' growth */
@@ -33,7 +33,7 @@ skid_framer *skid_framer_new(skid_arena *arena, skid_field *field, slong precisi
     const int n = field->dimension, entries = n * n, all = entries * (DEGREE + 1);
     skid_framer *f = SKID_NEW(arena, skid_framer, 1);
     *f = (skid_framer){.field = field,
-                       .collocation = skid_collocation_new(arena, field, DEGREE, precision),
+                       .collocation = skid_lobatto_new(arena, field, DEGREE, precision),
                        .n = n,
                        .start = SKID_NEW(arena, double, entries),
                        .weights = SKID_NEW(arena, double, n),
@@ -105,7 +105,7 @@ static bool linearise(skid_framer *f, const arb_poly_struct path[], double centr
         if (!skid_field_jacobian(jacobian, f->field, f->column, radius))
             return false;
     }
-    return skid_collocation_factor(f->collocation);
+    return skid_lobatto_factor(f->collocation);
 }
 
 /* Solves for the change u of each column y: u' - J u = J y. */
@@ -119,7 +119,7 @@ static void propagate(skid_framer *f)
             cblas_dgemv(CblasRowMajor, CblasNoTrans, n, n, 1,
                         row(f->collocation->jacobians, j, n * n), n, start, 1, 0, f->column + j - 1,
                         DEGREE);
-        skid_collocation_solve(f->column, f->collocation);
+        skid_lobatto_solve(f->column, f->collocation);
         for (int j = 1; j <= DEGREE; j++)
             for (int i = 0; i < n; i++)
                 frame_at(f, j)[c * n + i] = start[i] + f->column[i * DEGREE + j - 1];
@@ -236,7 +236,7 @@ int skid_framer_propose(arb_poly_struct frame[], skid_framer *f, const arb_poly_
         for (int j = 0; j <= DEGREE; j++)
             arb_set_d(f->values + j, frame_at(f, j)[c * n + i]);
         if (c < f->slow)
-            skid_collocation_interpolate(frame + k, f->collocation, f->values);
+            skid_lobatto_interpolate(frame + k, f->collocation, f->values);
         else
             arb_poly_set_arb(frame + k, f->values);
     }

@@ -36,12 +36,29 @@ void skid_system_matches(bool matches[], const skid_system *system, const skid_e
     skid_arena_clear(&arena);
 }
 
-skid_system *skid_system_without_constants(const skid_system *system, skid_expr formulas[],
+/* A row is skipped only if it is proved to repeat the others.  Pivots come in the order of first
+ * use, so the first holds no other. */
+static void remove_pivots(skid_expr formulas[], int count, skid_graph *graph, skid_arena *arena)
+{
+    skid_expr *pivots;
+    while (skid_find_nodes(&pivots, arena, graph, formulas, count, SKID_OP_PIVOT) > 0) {
+        const skid_expr size = skid_left(graph, pivots[0]);
+        const skid_expr inverse =
+            skid_is_zero(graph, size) ? SKID_ZERO : skid_div(graph, SKID_ONE, size);
+        skid_substitute_all(formulas, graph, formulas, count, pivots, &inverse, 1);
+    }
+}
+
+skid_system *skid_system_without_constants(const skid_system *given, skid_expr formulas[],
                                            int count)
 {
-    skid_graph *graph = system->graph;
-    const int n = system->dimension;
+    skid_graph *graph = given->graph;
+    const int n = given->dimension;
     skid_arena arena = {0};
+    skid_system *system = SKID_COPY(&arena, given, 1);
+    system->rates = SKID_COPY(&arena, given->rates, n);
+    remove_pivots(system->rates, n, graph, &arena);
+    remove_pivots(formulas, count, graph, &arena);
     bool *constant = SKID_NEW(&arena, bool, n);
     skid_expr *values = SKID_NEW(&arena, skid_expr, n);
     skid_system_matches(constant, system, system->starts);

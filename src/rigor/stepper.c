@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "algebra/series.h"
-#include "rigor/collocation.h"
+#include "rigor/lobatto.h"
 
 enum { MOST_UNKNOWNS = 2000 /* of one dense linear system */ };
 
@@ -17,7 +17,7 @@ struct skid_stepper {
     skid_series_plan plan;
     skid_series *series;
 
-    skid_collocation *collocation; /* made when first needed */
+    skid_lobatto *collocation; /* made when first needed */
     skid_tape tape;
     arb_ptr tape_values, values, residuals;
     double *corrections, *point;
@@ -112,7 +112,7 @@ static int collocation_degree(const skid_stepper *s)
 static void prepare_collocation(skid_stepper *s)
 {
     const int n = s->field->dimension, degree = collocation_degree(s), unknowns = n * degree;
-    s->collocation = skid_collocation_new(s->arena, s->field, degree, s->ring.precision);
+    s->collocation = skid_lobatto_new(s->arena, s->field, degree, s->ring.precision);
     s->tape =
         skid_tape_make(s->arena, s->field->graph, s->field->inputs, n + 1, s->field->rates, n);
     s->tape_values = skid_arb_vector(s->arena, s->tape.length);
@@ -204,7 +204,7 @@ static bool linearise(skid_stepper *s)
         if (!skid_field_jacobian(jacobian, s->field, s->point, s->radius))
             return false;
     }
-    return skid_collocation_factor(s->collocation);
+    return skid_lobatto_factor(s->collocation);
 }
 
 /* One step of Newton's method, in doubles scaled by 2^-scale.  Returns the log2 of its size. */
@@ -216,7 +216,7 @@ static double correct(skid_stepper *s, slong scale)
         arb_mul_2exp_si(s->residuals + k, s->residuals + k, -scale);
         s->corrections[k] = midpoint(s->residuals + k);
     }
-    skid_collocation_solve(s->corrections, s->collocation);
+    skid_lobatto_solve(s->corrections, s->collocation);
     for (int k = 0; k < n * degree; k++) {
         arb_ptr value = s->values + k + k / degree + 1, change = s->residuals + k;
         arb_set_d(change, s->corrections[k]);
@@ -251,8 +251,8 @@ static bool collocate(arb_poly_struct step[], skid_stepper *s, arb_srcptr state,
             return false;
     }
     for (int i = 0; i < s->field->dimension; i++)
-        skid_collocation_interpolate(step + i, s->collocation,
-                                     s->values + i * (s->collocation->degree + 1));
+        skid_lobatto_interpolate(step + i, s->collocation,
+                                 s->values + i * (s->collocation->degree + 1));
     return true;
 }
 

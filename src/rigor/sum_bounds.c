@@ -1,4 +1,5 @@
 /* What a sum, once found, says about its function. */
+#include "algebra/ring.h"
 #include "rigor/sum.h"
 
 enum { LARGEST_SWING = 3 /* the log2 of the largest |rate radius| in one enclosure */ };
@@ -114,7 +115,7 @@ static bool add_term(arb_poly_t result, const skid_sum_term *term, const arb_pol
 {
     arb_poly_struct *part = skid_poly_vector(arena, 2), *powers = part + 1;
     mag_ptr latest = skid_mag_vector(arena, 2), size = latest + 1;
-    arb_ptr time = arb_mat_entry(skid_ball_matrix(arena, 1, 1), 0, 0);
+    arb_ptr time = skid_arb_vector(arena, 2), peak = time + 1;
     acb_t factor, swing;
     acb_init(factor);
     acb_init(swing);
@@ -123,10 +124,9 @@ static bool add_term(arb_poly_t result, const skid_sum_term *term, const arb_pol
     arb_get_mag(latest, time);
     mag_pow_ui(latest, latest, (ulong)term->power);
     arb_mul(time, time, acb_realref(term->rate_value), precision);
-    arb_get_ubound_arf(arb_midref(time), time, precision);
-    mag_zero(arb_radref(time));
-    arb_exp(time, time, MAG_BITS);
-    acb_mul_arb(factor, term->coefficient, time, MAG_BITS);
+    arb_get_ubound_arf(arb_midref(peak), time, precision);
+    arb_exp(peak, peak, MAG_BITS);
+    acb_mul_arb(factor, term->coefficient, peak, MAG_BITS);
     acb_get_mag(size, factor);
     mag_mul(size, size, latest);
 

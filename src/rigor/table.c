@@ -11,6 +11,8 @@
 #include "rigor/enclosure.h"
 #include "rigor/identity.h"
 
+enum { FLOOR_DIGITS = 20 /* past those asked for, as in skid_zero_digits */ };
+
 typedef struct {
     double time;
     int index;
@@ -26,7 +28,6 @@ typedef struct {
 
     skid_system *moving;
     skid_tape tape, first_tape; /* the cells from the variables and time; and those at t = 0 */
-    arb_ptr floor;
 
     /* A list of times is proved in rising order, and its rows wait for their turn. */
     listed_time *sorted;
@@ -68,9 +69,6 @@ static void prepare(table *t, const skid_system *bound)
     t->tape = skid_tape_make(&t->arena, t->graph, inputs, count + 1, cells, t->columns);
     t->first_tape = skid_tape_make(&t->arena, t->graph, NULL, 0, first, t->columns);
 
-    t->floor = skid_arb_vector(&t->arena, 1);
-    arb_ui_pow_ui(t->floor, 10, (ulong)t->digits + SKID_FLOOR_DIGITS, 64);
-    arb_inv(t->floor, t->floor, 64);
     if (!t->times->list)
         return;
     t->sorted = SKID_NEW(&t->arena, listed_time, t->times->count);
@@ -98,18 +96,19 @@ static void time_at(arb_t time, const table *t, int rank, slong precision)
 static const char *cell_text(slong *missing, skid_arena *arena, const table *t, const arb_t value)
 {
     const char *text = skid_ball_digits(arena, value, t->digits);
-    if (text)
+    if (text || !arb_is_finite(value))
         return text;
-    arb_ptr size = skid_arb_vector(arena, 1);
-    arb_abs(size, value);
-    if (arb_lt(size, t->floor))
-        return skid_arena_printf(arena, "0e-%d", t->digits + SKID_FLOOR_DIGITS);
-    const slong lacking = arb_contains_zero(value)
-                              ? (slong)mag_get_d_log2_approx(arb_radref(value)) -
-                                    arf_abs_bound_lt_2exp_si(arb_midref(t->floor))
-                              : t->digits * 10 / 3 - arb_rel_accuracy_bits(value);
-    *missing = FLINT_MAX(*missing, arb_is_finite(value) ? lacking : 0);
-    return NULL;
+    mag_ptr size = skid_mag_vector(arena, 1);
+    arb_ptr about_zero = skid_arb_vector(arena, 1);
+    arb_get_mag(size, value);
+    arb_add_error_mag(about_zero, size);
+    text = skid_zero_digits(arena, about_zero, t->digits);
+    const slong lacking =
+        arb_contains_zero(value)
+            ? (slong)mag_get_d_log2_approx(size) + skid_digits_bits(t->digits + FLOOR_DIGITS)
+            : skid_digits_bits(t->digits) - arb_rel_accuracy_bits(value);
+    *missing = FLINT_MAX(*missing, text ? 0 : lacking);
+    return text;
 }
 
 static void deliver(table *t, const char **cells)
@@ -197,13 +196,13 @@ static skid_status run_pass(slong *missing, table *t, slong bits, skid_arena *ar
 skid_status skid_proven_rows(const skid_system *system, const skid_times *times, int digits,
                              const skid_proven_sink *sink, skid_diag *diag)
 {
-    enum { MARGIN = 24, SPARE_BITS = 192 };
+    enum { MARGIN = 16, SPARE_BITS = 184 };
     skid_system *bound;
     SKID_TRY(skid_system_bind(&bound, system, NULL, 0, diag));
     table t = {
         .graph = system->graph, .times = times, .sink = sink, .diag = diag, .digits = digits};
     prepare(&t, bound);
-    slong bits = digits * 10 / 3 + MARGIN, missing = 0;
+    slong bits = skid_digits_bits(digits) + MARGIN, missing = 0;
     const slong most = 2 * bits + SPARE_BITS;
     skid_status status = SKID_OK;
     while (times->count > 0) {

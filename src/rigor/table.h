@@ -5,12 +5,9 @@
 #include "algebra/system.h"
 #include "algebra/times.h"
 
-/* A value that is proved to be under 10^-(digits + SKID_FLOOR_DIGITS), and is not known better, is
- * written as 0 times that power: "0e-50". */
-enum { SKID_FLOOR_DIGITS = 20 };
-
 typedef struct {
-    /* cells holds the time, the variables and the outputs.  Returning false ends the table. */
+    /* cells holds the time, the variables and the outputs, written as in exact/digits.h.
+     * Returning false ends the table. */
     bool (*row)(void *context, const char *const cells[]);
     void (*progress)(void *context, double done, double total); /* may be NULL */
     void *context;

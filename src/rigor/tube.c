@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "algebra/ring.h"
+
 /* Bounds on z' = B z + g.  With S the largest slow |z[i]| and F the norm of the fast part,
  *
  *     |z[i]'| <= slow[i] S + fast[i] F + forcing[i]     for a slow i,
@@ -100,7 +102,7 @@ static bool find_decay(mag_t decay, const arb_mat_t b, const skid_tube *tube, sk
     const int slow = tube->slow, m = tube->dimension - slow;
     const slong precision = tube->precision;
     arb_mat_struct *form = skid_ball_matrix(arena, m, m), *factor = skid_ball_matrix(arena, m, m);
-    arb_ptr shift = arb_mat_entry(skid_ball_matrix(arena, 1, 1), 0, 0);
+    arb_ptr shift = skid_arb_vector(arena, 1);
     mag_inf(decay);
     for (int i = 0; i < m; i++) {
         arb_get_mag_lower(arb_radref(shift), arb_mat_entry(b, slow + i, slow + i));

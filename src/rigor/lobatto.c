@@ -1,17 +1,17 @@
-#include "rigor/collocation.h"
+#include "rigor/lobatto.h"
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>
 
 #include "algebra/ring.h"
 
-struct skid_collocation_block {
+struct skid_lobatto_block {
     gsl_matrix_view factors;
     gsl_permutation pivots;
 };
 
 /* Both matrices come from Lagrange's polynomials, w(s)/((s - node_j) w'(node_j)). */
-static void find_basis(skid_collocation *c)
+static void find_basis(skid_lobatto *c)
 {
     const int count = c->degree + 1;
     const slong precision = c->precision + 4 * (slong)count;
@@ -45,24 +45,22 @@ static void find_basis(skid_collocation *c)
     skid_arena_clear(&arena);
 }
 
-skid_collocation *skid_collocation_new(skid_arena *arena, skid_field *field, int degree,
-                                       slong precision)
+skid_lobatto *skid_lobatto_new(skid_arena *arena, skid_field *field, int degree, slong precision)
 {
     const int n = field->dimension, count = degree + 1, square = count * count;
     const int unknowns = n * degree, entries = count * n * n;
-    skid_collocation *c = SKID_NEW(arena, skid_collocation, 1);
-    *c = (skid_collocation){.field = field,
-                            .degree = degree,
-                            .precision = precision,
-                            .nodes = SKID_NEW(arena, double, count),
-                            .to_rates = skid_arb_vector(arena, square),
-                            .to_coefficients = skid_arb_vector(arena, square),
-                            .jacobians = SKID_NEW(arena, double, entries),
-                            .rates = SKID_NEW(arena, double, square),
-                            .row_scales = SKID_NEW(arena, double, unknowns),
-                            .work = SKID_NEW(arena, double, unknowns),
-                            .blocks =
-                                SKID_NEW(arena, struct skid_collocation_block, field->block_count)};
+    skid_lobatto *c = SKID_NEW(arena, skid_lobatto, 1);
+    *c = (skid_lobatto){.field = field,
+                        .degree = degree,
+                        .precision = precision,
+                        .nodes = SKID_NEW(arena, double, count),
+                        .to_rates = skid_arb_vector(arena, square),
+                        .to_coefficients = skid_arb_vector(arena, square),
+                        .jacobians = SKID_NEW(arena, double, entries),
+                        .rates = SKID_NEW(arena, double, square),
+                        .row_scales = SKID_NEW(arena, double, unknowns),
+                        .work = SKID_NEW(arena, double, unknowns),
+                        .blocks = SKID_NEW(arena, struct skid_lobatto_block, field->block_count)};
     for (int j = 0; j < count; j++)
         c->nodes[j] = ldexp(round(ldexp(-cos(M_PI * j / degree), 30)), -30);
     find_basis(c);
@@ -75,7 +73,7 @@ skid_collocation *skid_collocation_new(skid_arena *arena, skid_field *field, int
     return c;
 }
 
-static bool factor_block(skid_collocation *c, int block)
+static bool factor_block(skid_lobatto *c, int block)
 {
     const int n = c->field->dimension, degree = c->degree, first = c->field->firsts[block];
     const int members = c->field->firsts[block + 1] - first, size = members * degree;
@@ -103,7 +101,7 @@ static bool factor_block(skid_collocation *c, int block)
     return true;
 }
 
-bool skid_collocation_factor(skid_collocation *c)
+bool skid_lobatto_factor(skid_lobatto *c)
 {
     for (int block = 0; block < c->field->block_count; block++)
         if (!factor_block(c, block))
@@ -111,7 +109,7 @@ bool skid_collocation_factor(skid_collocation *c)
     return true;
 }
 
-void skid_collocation_solve(double values[], skid_collocation *c)
+void skid_lobatto_solve(double values[], skid_lobatto *c)
 {
     const int n = c->field->dimension, degree = c->degree, *order = c->field->order;
     for (int block = 0; block < c->field->block_count; block++) {
@@ -132,7 +130,7 @@ void skid_collocation_solve(double values[], skid_collocation *c)
     }
 }
 
-void skid_collocation_interpolate(arb_poly_t result, const skid_collocation *c, arb_srcptr values)
+void skid_lobatto_interpolate(arb_poly_t result, const skid_lobatto *c, arb_srcptr values)
 {
     const int count = c->degree + 1;
     arb_poly_fit_length(result, count);
