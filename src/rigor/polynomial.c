@@ -51,9 +51,10 @@ void skid_poly_set_line(arb_poly_t result, const arb_t centre, const arb_t radiu
 
 void skid_poly_widen(arb_poly_t p, const mag_t error)
 {
-    arb_poly_fit_length(p, 1);
-    if (p->length == 0)
-        _arb_poly_set_length(p, 1);
+    if (p->length == 0) {
+        arb_poly_one(p);
+        arb_zero(p->coeffs);
+    }
     arb_add_error_mag(p->coeffs, error);
     _arb_poly_normalise(p);
 }
