@@ -1,0 +1,129 @@
+/* The command line's mistakes, and what a failing disk, pipe or Ctrl-C leaves behind. */
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/support.h"
+
+#define CART " models/skidding_cart_sleigh.skid "
+
+static const struct {
+    const char *arguments;
+    int status;
+    const char *message;
+} mistakes[] = {
+    {"", 2, "Usage: skid COMMAND"},
+    {"derve" CART, 2, "did you mean derive?"},
+    {"derive", 2, "derive needs a model"},
+    {"derive missing.skid", 2, "cannot read missing.skid"},
+    {"derive models", 2, "cannot read models"},
+    {"derive /dev/zero", 2, "error"},
+    {"derive" CART "--vectr", 2, "did you mean --vector?"},
+    {"derive" CART "--format latx", 2, "did you mean latex?"},
+    {"derive" CART "--format latex --json", 2, "different things"},
+    {"derive" CART "--json=yes", 2, "takes no value"},
+    {"derive" CART "--set", 2, "--set needs a value"},
+    {"derive" CART CART, 2, "one argument too many"},
+    {"derive" CART "-o nowhere/out", 2, "cannot write nowhere/out"},
+    {"expand" CART "--order -1", 2, "a whole number, 0 or more"},
+    {"expand" CART "--order 1.5", 2, "a whole number"},
+    {"expand" CART "--order 1e30", 3, "past the limit"},
+    {"run" CART "--until -1", 2, "starts at t = 0"},
+    {"run" CART "--until inf", 2, "a finite time"},
+    {"run" CART "--until 1 --at 1", 2, "not both"},
+    {"run" CART "--until 1 --step 0", 2, "must be positive"},
+    {"run" CART "--until 1 --step 1e-30", 3, "limit"},
+    {"sweep" CART "--until 1 --vary c=-1:1:3:log", 2, "cross 0"},
+};
+
+START_TEST(a_mistake_is_named)
+{
+    const test_result result = test_shell("skid %s", mistakes[_i].arguments);
+    ck_assert_int_eq(result.status, mistakes[_i].status);
+    test_assert_contains(result.err, mistakes[_i].message);
+    ck_assert_str_eq(result.out, "");
+}
+END_TEST
+
+START_TEST(times_are_exact_and_end_at_until)
+{
+    const test_table table = test_csv(test_output("skid run - --until=0.35 --step 0.1 <" CART));
+    ck_assert_int_eq(table.rows, 5);
+    ck_assert_str_eq(test_cell(table, 3, "t"), "0.3");
+    ck_assert_str_eq(test_cell(table, 4, "t"), "0.35");
+    ck_assert_int_eq(test_csv(test_output("skid run" CART "--until pi --step pi/7")).rows, 8);
+}
+END_TEST
+
+START_TEST(a_failed_write_is_not_success)
+{
+    ck_assert_int_eq(test_shell("skid derive" CART ">/dev/full").status, 3);
+    ck_assert_int_eq(test_shell("skid run" CART "--until 1 -o /dev/full").status, 3);
+    ck_assert_str_eq(
+        test_shell("{ skid run" CART "--until 1e4 --step 1e-3; echo $? >&2; } | head -n 1").err,
+        "3\n");
+}
+END_TEST
+
+START_TEST(an_old_output_survives_a_failure)
+{
+    test_write("out", "old\n");
+    test_write("blows.skid", "state x\node x' = x^2\nstart x = 1\n");
+    ck_assert_int_eq(test_shell("ulimit -f 1; skid expand" CART "--order 6 -o out").status, 3);
+    ck_assert_str_eq(test_output("ls out*"), "out\n");
+    const test_result result = test_shell("skid run blows.skid --at 0.5,2 -o out");
+    ck_assert_int_eq(result.status, 3);
+    test_assert_contains(result.err, "out.part");
+    ck_assert_str_eq(test_read("out"), "old\n");
+    test_assert_near(test_number(test_csv(test_read("out.part")), 0, "x"), 2, 1e-8);
+    ck_assert_int_eq(test_shell("skid derive blows.skid -o ./blows.skid").status, 2);
+    test_assert_contains(test_read("blows.skid"), "state x");
+}
+END_TEST
+
+START_TEST(output_goes_through_a_link)
+{
+    test_output("echo old >real && ln -s real link && skid derive" CART "-o link && test -L link");
+    ck_assert_str_eq(test_read("real"), test_output("skid derive" CART));
+}
+END_TEST
+
+START_TEST(an_interrupt_stops_the_program)
+{
+    test_write("out", "old\n");
+    const char *program = test_format("%s/skid", getenv("SKID_TEST_BUILD"));
+    const pid_t child = fork();
+    if (child == 0) {
+        signal(SIGINT, SIG_DFL);
+        execl(program, "skid", "run", "models/cart_sleigh.skid", "--until", "9e7", "--step", "1",
+              "-o", "out", (char *)NULL);
+        _exit(127);
+    }
+    test_output("for k in $(seq 600); do test -s out.part && break; sleep 0.05; done");
+    int status;
+    ck_assert(kill(child, SIGINT) == 0 && waitpid(child, &status, 0) == child);
+    ck_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT);
+    ck_assert_str_eq(test_read("out"), "old\n");
+}
+END_TEST
+
+START_TEST(the_shell_completes_commands_and_options)
+{
+    test_write("try", "eval \"$(skid --completion)\"\nCOMP_WORDS=(\"$@\") COMP_CWORD=$(($# - "
+                      "1))\n_skid\necho \"${COMPREPLY[@]}\"\n");
+    ck_assert_str_eq(test_output("bash try skid der"), "derive\n");
+    ck_assert_str_eq(test_output("bash try skid run --unt"), "--until\n");
+    test_assert_contains(test_output("skid --manual"), ".SS skid derive MODEL");
+}
+END_TEST
+
+TEST_SUITE(tc)
+{
+    tcase_add_loop_test(tc, a_mistake_is_named, 0, SKID_COUNT(mistakes));
+    tcase_add_test(tc, times_are_exact_and_end_at_until);
+    tcase_add_test(tc, a_failed_write_is_not_success);
+    tcase_add_test(tc, an_old_output_survives_a_failure);
+    tcase_add_test(tc, output_goes_through_a_link);
+    tcase_add_test(tc, an_interrupt_stops_the_program);
+    tcase_add_test(tc, the_shell_completes_commands_and_options);
+}
