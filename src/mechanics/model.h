@@ -6,6 +6,7 @@
 #include "algebra/complex.h"
 #include "algebra/sign.h"
 #include "algebra/system.h"
+#include "mechanics/rewrite.h"
 
 typedef struct {
     const char *name;
@@ -90,6 +91,10 @@ typedef struct {
 /* A copy with from[k] replaced by to[k] in every formula.  Replaced parameters leave the list. */
 skid_model *skid_model_substitute(const skid_model *model, const skid_expr from[],
                                   const skid_expr to[], int pairs);
+
+/* Gives the model its own copies of its energies, points, links, constraints and removed
+ * variables, and adds their formulas to the bundle. */
+void skid_model_gather_mechanics(skid_bundle *bundle, skid_model *model);
 
 /* A constraint before any reduction, as formulas in the coordinates, their rates and time. */
 typedef struct {

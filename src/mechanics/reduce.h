@@ -1,0 +1,45 @@
+/* reduce.h - from a mechanism to its model. */
+#ifndef SKID_MECHANICS_REDUCE_H
+#define SKID_MECHANICS_REDUCE_H
+
+#include "mechanics/mechanism.h"
+
+/* A variable's start, which overrides what the start lines give. */
+typedef struct {
+    const char *name; /* as typed */
+    skid_span span;
+    skid_expr value;  /* in the parameters, or a symbol of its own */
+    skid_expr number; /* a constant formula that stands in for such a symbol; or SKID_NONE */
+} skid_setting;
+
+typedef struct {
+    bool ideal, kick, vakonomic;
+    const skid_expr *values; /* of the parameters: constant formulas, or SKID_NONE */
+    const skid_setting *settings;
+    int setting_count;
+} skid_request;
+
+typedef struct {
+    /* Both hold every declared parameter as a symbol.  The second also has values where constraints
+     * happen to repeat one another, and so is not analytic; it may be the same object. */
+    const skid_model *model, *guarded;
+    /* If this is not SKID_OK the starts are undefined, and start_error has the diagnostic. */
+    skid_status start_status;
+    skid_diag start_error;
+    /* Rules that take a formula of the mechanism to one in the model's variables. */
+    skid_rewrite *to_variables;
+} skid_reduced;
+
+/* These two use the mechanism up, though it still gives the meaning of names. */
+skid_status skid_reduce(skid_reduced *reduced, skid_mechanism *m, const skid_request *request);
+skid_configuration *skid_reduce_configuration(skid_mechanism *m, const skid_request *request);
+
+/* The coordinate or speed that a setting names: as typed, as spelt in tables, or as its start.
+ * SKID_NONE if there is none. */
+skid_expr skid_reduce_find_variable(const skid_mechanism *m, const char *name);
+/* Whether a reduction could give a variable of its own that name. */
+bool skid_reduce_may_name(const char *name);
+/* Records that a setting names nothing. */
+skid_status skid_reduce_unknown_setting(const skid_mechanism *m, const char *name, skid_span span);
+
+#endif

@@ -1,0 +1,93 @@
+/* reduction.h - the work in progress that the steps of reduce.c share. */
+#ifndef SKID_MECHANICS_REDUCTION_H
+#define SKID_MECHANICS_REDUCTION_H
+
+#include "algebra/elimination.h"
+#include "mechanics/reduce.h"
+#include "mechanics/sample.h"
+
+/* A linear relation among the speeds: terms . speeds = constant, and terms . unknowns = bias. */
+typedef struct {
+    skid_partials terms;
+    skid_expr constant, bias;
+    int speed;                 /* the one that it defines, or -1 */
+    skid_restraint *restraint; /* or NULL */
+    const char *what;          /* for messages; NULL for a start line */
+    skid_span span;
+} skid_row;
+
+typedef struct {
+    skid_mechanism *m;
+    skid_graph *graph;
+    skid_arena *arena;
+    const skid_request *request;
+    skid_expr *set_symbols; /* the variable of each setting, or SKID_NONE while unknown */
+
+    /* The parameters, t = 0, and the start as far as it is known. */
+    skid_sample sample;
+    bool lacks_values; /* some parameters have only stand-ins there */
+
+    skid_rewrite *places; /* to the independent coordinates */
+    skid_rewrite *body;   /* the same, with 0 for those that no force or constraint depends on */
+    skid_rewrite *state;  /* to those, and to the speeds that no constraint removed */
+
+    /* M unknowns + rows^T multipliers = forces, with momenta = dT/dspeeds at rest.  mass has the
+     * lower triangle.  Each formula is in the coordinates that body leaves. */
+    skid_partials *mass;
+    skid_expr *forces, *momenta;
+    skid_row *rows;
+    int row_count;
+    skid_expr *multipliers; /* for each restraint: its vakonomic variable, or SKID_NONE */
+    bool singular_start;    /* constraints repeat one another there, and not in general */
+
+    /* The starts before and after the settings, as rules for t and the variables. */
+    skid_rewrite *unset_start, *start;
+    int unknown_count;
+    skid_expr *unknowns, *equations, *guesses;
+} skid_reduction;
+
+/* speeds.c: decides which speeds the constraints remove, and adds any that it needs. */
+skid_status skid_speeds_choose(skid_reduction *r);
+
+/* assemble.c: the mass matrix, the forces and the rows. */
+void skid_assemble(skid_reduction *r);
+/* The row of residual = 0, which is linear in the speeds; without its bias. */
+skid_row skid_assemble_row(const skid_reduction *r, skid_expr residual);
+
+/* symmetry.c: sets r->body from the formulas that the equations of motion are made of. */
+void skid_symmetry_find(skid_reduction *r, const skid_expr formulas[], int count);
+
+/* dynamics.c */
+
+/* Copies of the rows, whose formulas join the bundle. */
+skid_row *skid_rows_copy(skid_bundle *bundle, const skid_row rows[], int count);
+skid_partials *skid_mass_copy(skid_bundle *bundle, const skid_reduction *r);
+/* The system with that mass matrix (which may be NULL) and those rows, and zeros on the right. */
+skid_elimination *skid_rows_system(const skid_reduction *r, const skid_partials mass[],
+                                   const skid_row rows[], int count);
+/* The rows' terms at a point, each as a dense array over the speeds. */
+double **skid_rows_sample(const skid_reduction *r, const skid_sample *sample, const skid_row rows[],
+                          int count);
+
+/* Marks the constraints that others imply. */
+void skid_dynamics_find_redundancy(skid_reduction *r);
+/* Sets r->state. */
+void skid_dynamics_velocities(skid_reduction *r);
+/* Stores each speed's unknown and then each row's multiplier, in the state. */
+skid_status skid_dynamics_accelerations(skid_expr **solution, skid_reduction *r, bool guarded);
+
+/* start_positions.c: the starts of the symbols, which are the independent coordinates, and for
+ * equations given outright also rates. */
+skid_status skid_start_positions(skid_reduction *r, const skid_expr symbols[], int count);
+/* start_speeds.c: the starts of the speeds. */
+skid_status skid_start_speeds(skid_reduction *r);
+
+/* outright.c: the variables and rates of equations given outright. */
+skid_status skid_outright_solve(skid_model *model, skid_reduction *r);
+
+/* equations.c: the variables, rates and invariants of a mechanism, from a solution of its dynamics.
+ * If like is given, its variables are kept. */
+skid_system *skid_equations_form(const skid_reduction *r, const skid_expr solution[],
+                                 const skid_system *like);
+
+#endif
