@@ -88,39 +88,35 @@ skid_enclosure *skid_enclosure_new(skid_arena *arena, const skid_system *system,
     e->stepper = skid_stepper_new(arena, field, options.method, degree, e->precision);
     e->framer = skid_framer_new(arena, field, e->tube_precision);
     e->rates = skid_cauchy_new(arena, field->graph, field->inputs, n + 1, field->rates, n,
-                               2 * degree + (int)stiffness / 2 + 4, e->precision);
+                               2 * degree + (int)stiffness / 2 + 8, e->precision);
     /* The rates go along, to prove that they are analytic in all of the tube. */
     e->jacobian = skid_cauchy_new(arena, field->graph, field->inputs, n + 1, field->formulas,
                                   n * n + n, JACOBIAN_TERMS, e->tube_precision);
     return e;
 }
 
-/* Bounds radius f(p) - p'.  Returns the log2 of the largest bound over the tolerance, and in
- * truncation the same without the remainders. */
-static double bound_defect(double *truncation, skid_enclosure *e)
+/* Bounds radius f(p) - p'.  Returns the log2 of the largest bound over the tolerance.  The series'
+ * remainder is kept far smaller, so that it hides nothing from the choice of steps. */
+static double bound_defect(skid_enclosure *e)
 {
     const double goal = mag_get_d_log2_approx(e->tolerance);
     double largest = -INFINITY;
     arb_get_mag(e->bound, e->radius);
     mag_div(e->bound, e->tolerance, e->bound);
-    mag_mul_2exp_si(e->bound, e->bound, -2);
+    mag_mul_2exp_si(e->bound, e->bound, -10);
     skid_cauchy_enclose(e->results, e->rates, e->path, e->bound);
-    *truncation = -INFINITY;
+    mag_mul_2exp_si(e->bound, e->tolerance, -8);
     for (int i = 0; i < e->n; i++) {
         arb_poly_struct *defect = e->results + i;
         arb_poly_scalar_mul(defect, defect, e->radius, e->precision);
         arb_poly_derivative(e->term, e->path + i, e->precision);
         arb_poly_sub(defect, defect, e->term, e->precision);
-        skid_poly_range(e->ball, defect, e->tolerance,
-                        FLINT_MIN(e->precision, 30 + defect->length));
+        skid_poly_range(e->ball, defect, e->bound, 30 + defect->length);
         arb_get_mag(e->defect + i, e->ball);
         if (!mag_is_finite(e->defect + i))
             return INFINITY;
-        if (defect->length == 0)
-            continue;
-        largest = fmax(largest, mag_get_d_log2_approx(e->defect + i) - goal);
-        mag_sub_lower(e->bound, e->defect + i, arb_radref(defect->coeffs));
-        *truncation = fmax(*truncation, mag_get_d_log2_approx(e->bound) - goal);
+        if (!mag_is_zero(e->defect + i))
+            largest = fmax(largest, mag_get_d_log2_approx(e->defect + i) - goal);
     }
     return largest;
 }
@@ -144,10 +140,9 @@ static bool find_path(skid_enclosure *e)
         arb_set_d(e->radius, radius);
         arb_add(e->centre, time, e->radius, ARF_PREC_EXACT);
         skid_poly_set_line(e->path + e->n, e->centre, e->radius);
-        double truncation;
-        const double excess = bound_defect(&truncation, e);
+        const double excess = bound_defect(e);
         if (excess <= LARGEST_EXCESS) {
-            skid_stepper_accept(e->stepper, e->path, excess > 0 ? excess : truncation);
+            skid_stepper_accept(e->stepper, e->path, excess);
             return true;
         }
         skid_stepper_reject(e->stepper, excess);
@@ -244,26 +239,31 @@ static bool is_too_wide(skid_enclosure *e, int failures)
     return mag_cmp_2exp_si(e->bound, failures > 8 ? -12 : 0) > 0;
 }
 
-/* The ends of the pieces are multiples of 2^-FINEST_PIECE, so that doubles hold them exactly. */
+/* Each piece is about as long as the last.  But now and then the rest of the step is tried, since
+ * far longer pieces, in which more columns are fast, may succeed where slightly longer ones fail.
+ * Their ends are multiples of 2^-FINEST_PIECE, so that doubles hold them exactly. */
 static skid_step_outcome cross_step(skid_enclosure *e)
 {
     const double radius = arf_get_d(arb_midref(e->radius), ARF_RND_NEAR);
+    double wanted = radius;
     int failures = 0;
     for (double done = -1; done < 1;) {
-        const double parts = ceil((1 - done) / 2 / fmin(1, e->piece_radius / radius));
+        const double parts = ceil((1 - done) / 2 / fmin(1, wanted / radius));
         const double length = ldexp(floor(ldexp((1 - done) / parts, FINEST_PIECE)), -FINEST_PIECE);
+        const double tried = radius * length / 2;
         if (e->pieces == MOST_PIECES)
             return SKID_STEP_TOO_MANY;
         if (length == 0 || is_too_wide(e, failures))
             return SKID_STEP_TOO_WIDE;
         if (cross_piece(e, done + length / 2, length / 2)) {
             done += length;
-            /* Now and then a leap is tried, to a length at which more columns are fast. */
-            const bool leap = ++e->pieces % 4 == 0 || length == 2;
-            e->piece_radius = radius * length / 2 * (leap ? 16 : failures > 0 ? 1.01 : 1.3);
+            e->piece_radius = tried * (failures > 0 ? 1.01 : 1.3);
+            wanted = ++e->pieces % 8 == 0 ? radius : e->piece_radius;
             failures = 0;
+        } else if (tried > 2 * e->piece_radius) {
+            wanted = fmax(tried / 3, e->piece_radius);
         } else {
-            e->piece_radius = radius * length / 2 * 0.51;
+            wanted = tried * 0.51;
             failures++;
         }
     }

@@ -22,6 +22,7 @@ struct skid_framer {
     int n, slow;
     double *start;   /* orthonormal */
     double *weights; /* the logs of the columns' growth */
+    double lead;     /* in weight, that a column needs to pass an earlier one */
     double *frames;  /* at each node */
     double *work[4], *column;
     size_t *pivots;
@@ -35,6 +36,7 @@ skid_framer *skid_framer_new(skid_arena *arena, skid_field *field, slong precisi
     *f = (skid_framer){.field = field,
                        .collocation = skid_lobatto_new(arena, field, DEGREE, precision),
                        .n = n,
+                       .lead = 1,
                        .start = SKID_NEW(arena, double, entries),
                        .weights = SKID_NEW(arena, double, n),
                        .frames = SKID_NEW(arena, double, all),
@@ -243,14 +245,15 @@ int skid_framer_propose(arb_poly_struct frame[], skid_framer *f, const arb_poly_
     return f->slow;
 }
 
-/* A later column goes first only if it has clearly outgrown the others: each exchange wraps. */
+/* A later column goes first only if it has clearly outgrown the others.  Each exchange wraps the
+ * box, so the next needs a greater lead: columns that merely take turns soon stop exchanging. */
 static int choose_column(const skid_framer *f, int j)
 {
     int best = j;
     double largest = -INFINITY;
     for (int k = j; k < f->slow; k++) {
         const double length = cblas_dnrm2(f->n, row(f->start, k, f->n), 1);
-        const double size = f->weights[k] + log(length) + (k == j ? 0.5 : 0);
+        const double size = f->weights[k] + log(length) + (k == j ? f->lead : 0);
         if (size > largest) {
             largest = size;
             best = k;
@@ -263,12 +266,15 @@ void skid_framer_accept(skid_framer *f)
 {
     const int n = f->n;
     cblas_dcopy(n * n, frame_at(f, DEGREE), 1, f->start, 1);
+    bool exchanged = false;
     for (int j = 0; j < n; j++) {
         const int best = choose_column(f, j);
+        exchanged = exchanged || best != j;
         cblas_dswap(n, row(f->start, j, n), 1, row(f->start, best, n), 1);
         cblas_dswap(1, f->weights + j, 1, f->weights + best, 1);
         f->weights[j] += log(orthogonalise(f->start, j, n)) - (j < f->slow ? 0 : LARGEST_GAP);
     }
+    f->lead += exchanged;
     for (int j = 1; j < n; j++)
         f->weights[j] = fmax(f->weights[j], f->weights[j - 1] - LARGEST_GAP);
 }

@@ -149,10 +149,22 @@ static void sum_terms(arb_t result, const arb_poly_t p)
     mag_clear(swing);
 }
 
+/* Whether the value at s = 1 already takes up much of the range. */
+static bool is_nearly_reached(const arb_t range, const arb_poly_t p)
+{
+    arb_t end;
+    arb_init(end);
+    skid_poly_evaluate_si(end, p, 1, MAG_BITS);
+    arb_mul_2exp_si(end, end, 1);
+    const bool reached = arf_cmpabs_mag(arb_midref(end), arb_radref(range)) > 0;
+    arb_clear(end);
+    return reached;
+}
+
 void skid_poly_range(arb_t result, const arb_poly_t p, const mag_t enough, slong precision)
 {
     sum_terms(result, p);
-    if (p->length < 3 || mag_cmp(arb_radref(result), enough) <= 0)
+    if (p->length < 3 || mag_cmp(arb_radref(result), enough) <= 0 || is_nearly_reached(result, p))
         return;
     arb_poly_t chebyshev;
     arb_poly_init(chebyshev);
