@@ -1,14 +1,9 @@
 #include "perturb/code.h"
 
-#include <string.h>
-
 #include "algebra/matrix.h"
 #include "algebra/print.h"
 #include "codegen/block.h"
-
-static const unsigned char layer_runtime[] = {
-#include "runtime/layer.h.inc"
-    0};
+#include "codegen/paste.h"
 
 /* Every generated function reads one array c of constants: the declared parameters, eps unless it
  * is one of them, the start, the switches and the limits. */
@@ -68,17 +63,6 @@ static void add_outer(const writer *w)
                  outer.terms, term_count(w));
 }
 
-static void add_layer_runtime(const writer *w)
-{
-    skid_text_add(&w->file->source, "\n");
-    const char *rest = (const char *)layer_runtime;
-    for (const char *at; (at = strstr(rest, "skid_")); rest = at + strlen("skid")) {
-        skid_text_add_bytes(&w->file->source, rest, (size_t)(at - rest));
-        skid_text_add(&w->file->source, w->file->prefix);
-    }
-    skid_text_add(&w->file->source, rest);
-}
-
 static void add_limit_table(const writer *w, const char *name, bool orders)
 {
     const skid_expansion *expansion = w->expansion;
@@ -100,7 +84,7 @@ static void add_integrated_layer(const writer *w)
     const skid_expansion *expansion = w->expansion;
     const skid_system *system = expansion->layer.system;
     const int m = expansion->split->fast;
-    add_layer_runtime(w);
+    skid_paste_renamed(w->file, SKID_RUNTIME_LAYER);
     add_integrator(w, "layer_carry_leading", system, m);
     add_integrator(w, "layer_carry_all", system, system->dimension);
     add_function(w, "layer_start", "The start of the layer's system.", NULL, system->starts,
