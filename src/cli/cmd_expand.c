@@ -4,7 +4,9 @@
 #include "cli/command.h"
 #include "render/csv.h"
 #include "render/expand.h"
+#include "render/scales.h"
 #include "study/expand.h"
+#include "study/scales.h"
 
 typedef struct {
     skid_method method;
@@ -22,6 +24,9 @@ static skid_status write_table(cli_call *call, const request *r)
         skid_study_expansion_values(&values, call->study, r->method, r->order, r->all, r->last));
     SKID_TRY(skid_study_expansion(&expansion, call->study, r->method, r->order, r->all));
     double *sums = SKID_NEW(skid_graph_arena(call->graph), double, expansion->count);
+
+    const skid_scales *scales;
+    (void)skid_study_scales(&scales, call->study); /* for its warning */
 
     skid_csv csv = {0};
     SKID_TRY(cli_open_table(&csv.stream, call, false));
@@ -72,7 +77,10 @@ static skid_status run(cli_call *call)
     if (r.times.count > 0 && cli_count(call, "--format") + cli_count(call, "--json") == 0)
         return write_table(call, &r);
     skid_page *page = skid_page_new(call->graph);
+    const skid_scales *scales;
     SKID_TRY(add_formulas(page, call->study, &r));
+    if (skid_study_scales(&scales, call->study) == SKID_OK)
+        skid_render_scales(page, scales);
     return cli_write_page(call, page);
 }
 
