@@ -186,6 +186,8 @@ skid_status skid_expansion_find(const skid_expansion **expansion, const skid_spl
     skid_expansion *found = SKID_NEW(skid_graph_arena(split->system->graph), skid_expansion, 1);
     found->split = split;
     const int order = options.order;
+    if (split->is_large)
+        options.closed = SKID_CLOSED_NEVER;
     /* The layer may stop first, and the outer terms then below it. */
     for (int reached; (reached = build_regular_case(found, options)) < options.order;) {
         options.order = reached;

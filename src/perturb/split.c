@@ -267,20 +267,29 @@ static skid_status change_variables(skid_split *split, const splitter *s)
 
     skid_substitute_all(split->regular, graph, split->regular, n, old->variables, split->backward,
                         n);
-    skid_substitute_all(system->starts, graph, split->forward, n, old->variables, old->starts, n);
     for (int i = 0; i < n; i++) {
         const skid_expr simple = tidy(graph, split->regular[i]);
         if (is_smooth(s, simple))
             split->regular[i] = simple;
-        system->rates[i] =
-            i < split->slow ? split->regular[i] : skid_div(graph, split->regular[i], s->small);
-        system->starts[i] = skid_replace(graph, system->starts[i], SKID_TIME, SKID_ZERO);
     }
-    system->start_unknown_count = old->start_unknown_count;
-    system->start_unknowns = old->start_unknowns;
-    system->start_equations = old->start_equations;
-    system->start_guesses = old->start_guesses;
     return SKID_OK;
+}
+
+/* By Cayley and Hamilton, so that only the determinant is divided by, and no pivot that could
+ * vanish on the way. */
+static void invert_jacobian(skid_split *split, const splitter *s)
+{
+    skid_graph *graph = s->graph;
+    const int m = split->fast;
+    skid_expr *polynomial = skid_zeros(s->arena, m + 1), *sum = skid_zeros(s->arena, m * m);
+    skid_matrix_charpoly(polynomial, graph, split->jacobian, m);
+    for (int k = m; k > 0; k--) {
+        sum = skid_matrix_product(s->arena, graph, split->jacobian, sum, m, m, m);
+        for (int i = 0; i < m; i++)
+            sum[i * m + i] = skid_add(graph, sum[i * m + i], polynomial[k]);
+    }
+    for (int k = 0; k < m * m; k++)
+        split->inverse[k] = tidy(graph, skid_neg(graph, skid_div(graph, sum[k], polynomial[0])));
 }
 
 static skid_status find_critical(skid_split *split, const splitter *s)
@@ -314,7 +323,7 @@ static skid_status find_critical(skid_split *split, const splitter *s)
     return SKID_OK;
 }
 
-static skid_status find_split(skid_split *split, splitter *s)
+static skid_status find_split(const skid_split **result, splitter *s)
 {
     const int n = s->system->dimension;
     s->rates = skid_zeros(s->arena, n);
@@ -325,18 +334,49 @@ static skid_status find_split(skid_split *split, splitter *s)
     if (s->count > 0)
         SKID_TRY(find_change(s));
 
-    skid_arena *kept = skid_graph_arena(s->graph);
-    *split = (skid_split){.original = s->system,
-                          .small = s->small,
-                          .system = skid_system_new(s->graph, n, s->system),
-                          .slow = n - s->fast,
-                          .fast = s->fast,
-                          .regular = skid_zeros(kept, n),
-                          .forward = skid_zeros(kept, n),
-                          .backward = skid_zeros(kept, n),
-                          .jacobian = skid_zeros(kept, s->fast * s->fast)};
+    skid_split *split = skid_split_new(s->system, s->fast);
     SKID_TRY(change_variables(split, s));
-    return find_critical(split, s);
+    SKID_TRY(find_critical(split, s));
+    invert_jacobian(split, s);
+    skid_split_complete(split);
+    *result = split;
+    return SKID_OK;
+}
+
+skid_split *skid_split_new(const skid_system *original, int fast)
+{
+    skid_arena *arena = skid_graph_arena(original->graph);
+    const int n = original->dimension;
+    skid_split *split = SKID_NEW(arena, skid_split, 1);
+    *split = (skid_split){.original = original,
+                          .small = original->small,
+                          .system = skid_system_new(original->graph, n, original),
+                          .slow = n - fast,
+                          .fast = fast,
+                          .regular = skid_zeros(arena, n),
+                          .forward = skid_zeros(arena, n),
+                          .backward = skid_zeros(arena, n),
+                          .jacobian = skid_zeros(arena, fast * fast),
+                          .inverse = skid_zeros(arena, fast * fast)};
+    return split;
+}
+
+void skid_split_complete(skid_split *split)
+{
+    const skid_system *old = split->original;
+    skid_system *system = split->system;
+    skid_graph *graph = system->graph;
+    const int n = system->dimension;
+    for (int i = 0; i < n; i++)
+        system->rates[i] =
+            i < split->slow ? split->regular[i] : skid_div(graph, split->regular[i], split->small);
+    skid_substitute_all(system->starts, graph, split->forward, n, old->variables, old->starts, n);
+    skid_substitute_all(system->starts, graph, system->starts, n, &(skid_expr){SKID_TIME},
+                        &(skid_expr){SKID_ZERO}, 1);
+    system->start_unknown_count = old->start_unknown_count;
+    system->start_unknowns = old->start_unknowns;
+    system->start_equations = old->start_equations;
+    system->start_guesses = old->start_guesses;
 }
 
 skid_status skid_split_find(const skid_split **split, const skid_system *system, skid_diag *diag)
@@ -352,9 +392,7 @@ skid_status skid_split_find(const skid_split **split, const skid_system *system,
                   .arena = &arena,
                   .diag = diag,
                   .small = system->small};
-    skid_split *found = SKID_NEW(skid_graph_arena(system->graph), skid_split, 1);
-    const skid_status status = find_split(found, &s);
+    const skid_status status = find_split(split, &s);
     skid_arena_clear(&arena);
-    *split = found;
     return status;
 }

@@ -24,16 +24,23 @@ typedef struct {
      * variables that the terms in 1/eps move, and free of eps. */
     skid_expr *forward, *backward;
 
-    /* dg/dy at eps = 0, by rows: minus the friction matrix D.  The theory holds while all its
-     * eigenvalues lie to the left. */
-    skid_expr *jacobian;
+    /* dg/dy at eps = 0, by rows, which is minus the friction matrix D; and its inverse.  The theory
+     * holds while all its eigenvalues lie to the left. */
+    skid_expr *jacobian, *inverse;
     /* The y(x, t) at which g vanishes for eps = 0; NULL if g is nonlinear and leaves it implicit.
      */
     skid_expr *critical;
+
+    bool is_large; /* its formulas are not simplified, and trying to would only cost time */
 } skid_split;
 
 /* Splits all of the system's variables: pass skid_system_reduced(system) to leave out the others.
  * Fails with SKID_CANNOT and the reason where there is no small parameter or no such form. */
 skid_status skid_split_find(const skid_split **split, const skid_system *system, skid_diag *diag);
+
+/* For the builders of a split: one whose formulas are all zero; and its system's rates and starts,
+ * once the rest has been filled in. */
+skid_split *skid_split_new(const skid_system *original, int fast);
+void skid_split_complete(skid_split *split);
 
 #endif

@@ -1,8 +1,6 @@
 #include "perturb/terms.h"
 
 #include "algebra/calculus.h"
-#include "algebra/matrix.h"
-#include "algebra/simplify.h"
 
 static skid_expr *pinned(skid_graph *graph, const skid_expr formulas[], int count,
                          const skid_binding pins[], int pin_count)
@@ -11,26 +9,6 @@ static skid_expr *pinned(skid_graph *graph, const skid_expr formulas[], int coun
     for (int k = 0; k < pin_count; k++)
         skid_substitute_all(results, graph, results, count, &pins[k].symbol, &pins[k].value, 1);
     return results;
-}
-
-/* By Cayley and Hamilton, so that only the determinant is divided by, and no pivot that could
- * vanish on the way. */
-static skid_expr *invert(skid_arena *arena, skid_graph *graph, const skid_expr matrix[], int m)
-{
-    skid_expr *polynomial = skid_zeros(arena, m + 1), *sum = skid_zeros(arena, m * m);
-    if (m > 0)
-        skid_matrix_charpoly(polynomial, graph, matrix, m);
-    for (int k = m; k > 0; k--) {
-        sum = skid_matrix_product(arena, graph, matrix, sum, m, m, m);
-        for (int i = 0; i < m; i++)
-            sum[i * m + i] = skid_add(graph, sum[i * m + i], polynomial[k]);
-    }
-    for (int k = 0; k < m * m; k++) {
-        const skid_expr entry = skid_neg(graph, skid_div(graph, sum[k], polynomial[0]));
-        const skid_expr simple = skid_simplify_within(graph, entry, SKID_BUDGET_QUICK);
-        sum[k] = simple == SKID_NONE ? entry : simple;
-    }
-    return sum;
 }
 
 void skid_terms_init(skid_terms *terms, skid_arena *arena, const skid_split *split,
@@ -72,7 +50,7 @@ void skid_terms_init(skid_terms *terms, skid_arena *arena, const skid_split *spl
         .plan = skid_series_plan_make(arena, graph, inputs, n + 2, n + 2, outputs, 2 * n),
         .ring = skid_ring_graph(graph),
         .starts = pinned(graph, forward, n, pins, pin_count),
-        .inverse = invert(arena, graph, copy->jacobian, m)};
+        .inverse = pinned(graph, split->inverse, m * m, pins, pin_count)};
 }
 
 skid_expr skid_term_symbol(skid_graph *graph, skid_expr variable, const char *part, int order)

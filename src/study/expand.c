@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "perturb/branch.h"
+#include "perturb/momenta.h"
 
 static skid_arena *arena_of(const skid_study *study)
 {
@@ -32,8 +33,9 @@ skid_status skid_study_split(const skid_split **split, skid_study *study, bool a
     if (!*slot) {
         const skid_model *model;
         SKID_TRY(skid_study_model(&model, study, SKID_VIEW_FORMULAS));
-        SKID_TRY(skid_split_find(split, all ? model->system : skid_system_reduced(model->system),
-                                 skid_study_diag(study)));
+        SKID_TRY(skid_split_of_model(split,
+                                     all ? model->system : skid_system_reduced(model->system),
+                                     model, skid_study_diag(study)));
         *slot = (void *)*split;
     }
     *split = *slot;

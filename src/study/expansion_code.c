@@ -1,6 +1,7 @@
 #include "study/expansion_code.h"
 
 #include "perturb/code.h"
+#include "perturb/momenta.h"
 #include "study/expand.h"
 
 /* The reduced system with the small parameter in place of the last one in its definition.  Unlike
@@ -31,7 +32,7 @@ skid_status skid_study_expansion_code(skid_cfile *file, skid_study *study, int o
     skid_code_request request = {.order = order, .quick = !asked};
     SKID_TRY(skid_study_method(&request.method, study, method));
     SKID_TRY(skid_study_model(&model, study, SKID_VIEW_DECLARED));
-    SKID_TRY(skid_split_find(&split, in_small_parameter(model), diag));
+    SKID_TRY(skid_split_of_model(&split, in_small_parameter(model), model, diag));
     request.declared = model->system;
     request.small_definition = model->small_definition;
     return skid_code_add_expansion(file, split, &request, diag);

@@ -1,0 +1,20 @@
+/* momenta.h - the split of a mechanism too large for normal forms, built on the graph alone.
+ *
+ * With slips y = S u + a at the blades and frictions C/eps, the speeds u obey
+ * M u' = -S^T C y/eps + ...  So for a basis N of the speeds without slip, the momenta N^T M u are
+ * slow, and eps y' = -S M^-1 S^T C y + ... */
+#ifndef SKID_PERTURB_MOMENTA_H
+#define SKID_PERTURB_MOMENTA_H
+
+#include "mechanics/model.h"
+#include "perturb/split.h"
+
+/* system is the model's, or its reduced part, in the small parameter.  NULL unless all terms in
+ * 1/eps come from frictions that are free of the speeds, on slips that can always be solved for. */
+const skid_split *skid_split_by_momenta(const skid_system *system, const skid_model *model);
+
+/* By momenta if the mechanism has many speeds and they serve, and otherwise by skid_split_find. */
+skid_status skid_split_of_model(const skid_split **split, const skid_system *system,
+                                const skid_model *model, skid_diag *diag);
+
+#endif
