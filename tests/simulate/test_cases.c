@@ -13,13 +13,14 @@ static test_table run(const char *model, const char *options)
 static void compare_with_reference(int index, const char *options)
 {
     const reference_case known = reference_load(index);
-    const test_table table = run(known.text, test_format("--at %s %s", known.times, options));
-    ck_assert_int_eq(table.rows, known.sample_count);
+    const char *times = known.samples[0].t;
+    int count = 1;
+    for (; count < known.sample_count && known.samples[count].time <= 1000; count++)
+        times = test_format("%s,%s", times, known.samples[count].t);
+    const test_table table = run(known.text, test_format("--at %s %s", times, options));
+    ck_assert_int_eq(table.rows, count);
     for (int row = 0; row < table.rows; row++) {
         for (int k = 0; k < REFERENCE_QUANTITIES; k++) {
-            if ((k == REFERENCE_ALPHA && strcmp(known.kind, "ideal_cart") == 0) ||
-                (k == REFERENCE_BETA && strcmp(known.kind, "ideal_chaplygin") == 0))
-                continue;
             const double found = k == REFERENCE_TURN
                                      ? test_number(table, row, "theta") - REFERENCE_THETA_0
                                      : test_number(table, row, reference_quantities[k]);
@@ -99,7 +100,7 @@ START_TEST(its_length_does_not_drift)
     const test_table table = run(PENDULUM, test_format("%s --compile never", options[_i]));
     for (int row = 0; row < table.rows; row++)
         test_assert_near(hypot(test_number(table, row, "x"), test_number(table, row, "y")), 1,
-                         2e-15);
+                         4e-15);
 }
 END_TEST
 

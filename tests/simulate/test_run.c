@@ -99,7 +99,7 @@ static const char *const WRONG[][2] = {
     {"--at 1 --tol 1e-30", "--digits"},
     {"--at 1 --solver radua", "radau"},
     {"--at 1 --digits 5 --tol 1e-3", "--digits"},
-    {"--at inf", "inf"},
+    {"--at inf", "finite"},
 };
 
 START_TEST(wrong_options_are_named)
