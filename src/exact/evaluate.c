@@ -83,7 +83,7 @@ typedef struct {
     skid_time_integral *integral;
 } column;
 
-struct skid_evaluator {
+struct skid_tabulator {
     const skid_solution *solution;
     skid_graph *graph;
     skid_diag *diag;
@@ -129,14 +129,14 @@ static skid_status open_column(column *c, skid_arena *arena, const skid_solution
     return SKID_OK;
 }
 
-skid_status skid_evaluator_new(skid_evaluator **evaluator, skid_arena *arena,
+skid_status skid_tabulator_new(skid_tabulator **tabulator, skid_arena *arena,
                                const skid_solution *solution, skid_diag *diag)
 {
     const skid_system *system = solution->system;
     skid_system *bound;
     SKID_TRY(skid_system_bind(&bound, system, NULL, 0, diag));
-    skid_evaluator *e = *evaluator = SKID_NEW(arena, skid_evaluator, 1);
-    *e = (skid_evaluator){.solution = solution,
+    skid_tabulator *e = *tabulator = SKID_NEW(arena, skid_tabulator, 1);
+    *e = (skid_tabulator){.solution = solution,
                           .graph = system->graph,
                           .diag = diag,
                           .columns = SKID_NEW(arena, column, system->dimension),
@@ -147,7 +147,7 @@ skid_status skid_evaluator_new(skid_evaluator **evaluator, skid_arena *arena,
     return SKID_OK;
 }
 
-static skid_status check_lifetime(skid_evaluator *e, skid_expr time)
+static skid_status check_lifetime(skid_tabulator *e, skid_expr time)
 {
     const double t = time == SKID_NONE ? INFINITY : skid_value_double(e->graph, time);
     if (t >= e->life.until && !e->life.ends && !isinf(e->life.until))
@@ -161,7 +161,7 @@ static skid_status check_lifetime(skid_evaluator *e, skid_expr time)
                             e->life.until);
 }
 
-static void enclose(arb_t ball, skid_evaluator *e, const column *c, skid_expr time, slong precision)
+static void enclose(arb_t ball, skid_tabulator *e, const column *c, skid_expr time, slong precision)
 {
     arb_ptr other = e->scratch + 1;
     const skid_ring ring = skid_ring_arb(e->graph, precision);
@@ -173,7 +173,7 @@ static void enclose(arb_t ball, skid_evaluator *e, const column *c, skid_expr ti
     }
 }
 
-static skid_status refine(const char **cell, skid_arena *arena, skid_evaluator *e, const column *c,
+static skid_status refine(const char **cell, skid_arena *arena, skid_tabulator *e, const column *c,
                           skid_expr time, int digits)
 {
     const slong bits = skid_digits_bits(digits);
@@ -204,7 +204,7 @@ static column constant_column(skid_arena *arena, skid_graph *graph, const char *
                     .tape = skid_tape_make(arena, graph, (skid_expr[]){SKID_TIME}, 1, &value, 1)};
 }
 
-static skid_status limit_cell(const char **cell, skid_arena *arena, skid_evaluator *e,
+static skid_status limit_cell(const char **cell, skid_arena *arena, skid_tabulator *e,
                               const column *c, int digits)
 {
     skid_regime numbers = skid_regime_new(e->graph, NULL);
@@ -224,19 +224,19 @@ static skid_status limit_cell(const char **cell, skid_arena *arena, skid_evaluat
     return SKID_OK;
 }
 
-skid_status skid_evaluator_row(const char *cells[], skid_arena *arena, skid_evaluator *evaluator,
+skid_status skid_tabulator_row(const char *cells[], skid_arena *arena, skid_tabulator *tabulator,
                                skid_expr time, int digits)
 {
-    SKID_TRY(check_lifetime(evaluator, time));
-    for (int k = 0; k < evaluator->solution->system->dimension; k++) {
-        column c = evaluator->columns[k];
+    SKID_TRY(check_lifetime(tabulator, time));
+    for (int k = 0; k < tabulator->solution->system->dimension; k++) {
+        column c = tabulator->columns[k];
         cells[k] = "nan";
         if (time == SKID_ZERO)
-            c = constant_column(arena, evaluator->graph, c.name, evaluator->starts[k]);
+            c = constant_column(arena, tabulator->graph, c.name, tabulator->starts[k]);
         if (c.formula == SKID_NONE)
             continue;
-        SKID_TRY(time == SKID_NONE ? limit_cell(&cells[k], arena, evaluator, &c, digits)
-                                   : refine(&cells[k], arena, evaluator, &c, time, digits));
+        SKID_TRY(time == SKID_NONE ? limit_cell(&cells[k], arena, tabulator, &c, digits)
+                                   : refine(&cells[k], arena, tabulator, &c, time, digits));
     }
     return SKID_OK;
 }

@@ -18,16 +18,16 @@ skid_lifetime skid_solution_lifetime(const skid_solution *solution, double horiz
  * for ever. */
 skid_limit skid_solution_limit(const skid_solution *solution, skid_regime *regime, int variable);
 
-typedef struct skid_evaluator skid_evaluator;
+typedef struct skid_tabulator skid_tabulator;
 
 /* Fails if a value is missing.  The arena owns the result. */
-skid_status skid_evaluator_new(skid_evaluator **evaluator, skid_arena *arena,
+skid_status skid_tabulator_new(skid_tabulator **tabulator, skid_arena *arena,
                                const skid_solution *solution, skid_diag *diag);
 
 /* Each variable at a constant time, or for SKID_NONE its limit, to that many correct digits.  A
  * cell may also be "inf", "-inf", or "nan" where there is no limit or no formula.  A value that
  * cannot be told from zero is written as in skid_zero_digits.  The strings go in the arena. */
-skid_status skid_evaluator_row(const char *cells[], skid_arena *arena, skid_evaluator *evaluator,
+skid_status skid_tabulator_row(const char *cells[], skid_arena *arena, skid_tabulator *tabulator,
                                skid_expr time, int digits);
 
 #endif

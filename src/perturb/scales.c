@@ -14,7 +14,7 @@
 #include "perturb/expansion.h"
 #include "perturb/symmetry.h"
 
-enum { MAX_SYMBOLIC_SIZE = 6, LONGEST_TIME = 60, MAX_NUMERIC_SIZE = 64 };
+enum { MAX_SYMBOLIC_SIZE = 6, LONGEST_TIME = 60, MAX_NUMERIC_SIZE = 64, MAX_POWER = 8 };
 
 typedef struct {
     skid_graph *graph;
@@ -208,14 +208,24 @@ typedef struct {
     skid_expr coefficient;
 } vertex;
 
-static vertex lowest_term(analysis *a, skid_expr e, int order)
+static vertex lowest_term(skid_graph *graph, skid_expr e, skid_expr small, int order)
 {
-    skid_expr *terms = SKID_NEW(a->arena, skid_expr, order + 1);
-    skid_series_expand(terms, a->graph, e, a->split->small, order + 1);
+    skid_expr terms[MAX_POWER + 1];
+    order = FLINT_MIN(order, MAX_POWER);
+    skid_series_expand(terms, graph, e, small, order + 1);
     for (int k = 0; k <= order; k++)
-        if (!skid_is_zero(a->graph, terms[k]))
+        if (!skid_is_zero(graph, terms[k]))
             return (vertex){k, terms[k]};
     return (vertex){-1, SKID_ZERO};
+}
+
+int skid_order_in(skid_graph *graph, skid_expr e, skid_expr small)
+{
+    skid_expr numerator = e, denominator = SKID_ONE;
+    skid_split_fraction(&numerator, &denominator, graph, e);
+    const int top = lowest_term(graph, numerator, small, MAX_POWER).power;
+    const int bottom = lowest_term(graph, denominator, small, MAX_POWER).power;
+    return (top < 0 ? MAX_POWER + 1 : top) - (bottom < 0 ? MAX_POWER + 1 : bottom);
 }
 
 /* Newton's polygon: an edge of slope k from the leading coefficient down has the rates of order k,
@@ -267,7 +277,7 @@ static void add_slow_scales(analysis *a, const skid_manifold *manifold)
     skid_jacobian(matrix, graph, flow, n, manifold->kept, n);
     skid_matrix_charpoly(coefficients, graph, matrix, n);
     for (int k = 0; k <= n; k++)
-        vertices[k] = lowest_term(a, coefficients[k], manifold->order);
+        vertices[k] = lowest_term(graph, coefficients[k], manifold->small, manifold->order);
     add_polygon(a, vertices, n);
 
     /* The polygon sees only sizes, and so misses the slow damping of a lone oscillation. */

@@ -29,4 +29,8 @@ typedef struct {
  * numbers for the values in use. */
 const skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold);
 
+/* The lowest power of small in e, a quotient of functions that are smooth at 0.  Past the eighth it
+ * is only known to be large. */
+int skid_order_in(skid_graph *graph, skid_expr e, skid_expr small);
+
 #endif

@@ -253,13 +253,13 @@ void skid_render_solution(skid_page *page, const skid_solution *solution)
     skid_arena_clear(&arena);
 }
 
-static skid_status write_row(skid_csv *csv, skid_evaluator *evaluator, const skid_times *times,
+static skid_status write_row(skid_csv *csv, skid_tabulator *tabulator, const skid_times *times,
                              int index, int columns, int digits)
 {
     skid_arena arena = {0};
     const char **cells = SKID_NEW(&arena, const char *, columns);
     const skid_expr time = skid_times_at(times, index);
-    const skid_status status = skid_evaluator_row(cells, &arena, evaluator, time, digits);
+    const skid_status status = skid_tabulator_row(cells, &arena, tabulator, time, digits);
     if (status == SKID_OK) {
         arb_ptr ball = skid_arb_vector(&arena, 1);
         if (time != SKID_NONE)
@@ -278,15 +278,15 @@ skid_status skid_render_solution_table(FILE *stream, const skid_solution *soluti
     const skid_system *system = solution->system;
     skid_arena arena = {0};
     skid_csv csv = {stream, false};
-    skid_evaluator *evaluator;
-    skid_status status = skid_evaluator_new(&evaluator, &arena, solution, diag);
+    skid_tabulator *tabulator;
+    skid_status status = skid_tabulator_new(&tabulator, &arena, solution, diag);
     if (status == SKID_OK) {
         skid_csv_text(&csv, "t");
         for (int k = 0; k < system->dimension; k++)
             skid_csv_text(&csv, skid_symbol_of(system->graph, system->variables[k])->spelling);
     }
     for (int k = 0; status == SKID_OK && skid_csv_end_row(&csv) && k < times->count; k++)
-        status = write_row(&csv, evaluator, times, k, system->dimension, digits);
+        status = write_row(&csv, tabulator, times, k, system->dimension, digits);
     skid_arena_clear(&arena);
     return status;
 }

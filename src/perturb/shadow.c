@@ -1,0 +1,376 @@
+/* The verdicts that closed forms decide. */
+#include "perturb/shadow.h"
+
+#include <math.h>
+
+#include "algebra/calculus.h"
+#include "algebra/matrix.h"
+#include "algebra/number.h"
+#include "algebra/simplify.h"
+#include "exact/evaluate.h"
+#include "exact/linear.h"
+#include "perturb/scales.h"
+
+bool skid_finding_shadows(skid_finding finding)
+{
+    return finding.evidence >= SKID_EVIDENCE_CLOSED_FORM;
+}
+
+bool skid_finding_drifts(skid_finding finding)
+{
+    return finding.evidence >= SKID_EVIDENCE_SECULAR && !skid_finding_shadows(finding);
+}
+
+const char *skid_finding_verdict(skid_finding finding)
+{
+    return skid_finding_shadows(finding)  ? "shadows"
+           : skid_finding_drifts(finding) ? "drifts"
+                                          : "undecided";
+}
+
+bool skid_finding_is_symbolic(skid_finding finding)
+{
+    return finding.evidence == SKID_EVIDENCE_SECULAR ||
+           finding.evidence == SKID_EVIDENCE_CLOSED_FORM ||
+           finding.evidence == SKID_EVIDENCE_SETTLES;
+}
+
+bool skid_shadow_covers(const skid_system *system, int variable, int group)
+{
+    return system->kinds[variable] !=
+           (group == SKID_VELOCITIES ? SKID_VARIABLE_COORDINATE : SKID_VARIABLE_SPEED);
+}
+
+skid_system *skid_split_ideal(const skid_split *split)
+{
+    if (split->fast > 0 && !split->critical)
+        return NULL;
+    const skid_system *whole = split->system;
+    skid_graph *graph = whole->graph;
+    skid_system *ideal = SKID_COPY(skid_graph_arena(graph), whole, 1);
+    ideal->dimension = ideal->reduced = split->slow;
+    ideal->output_count = ideal->invariant_count = 0;
+    ideal->projection = NULL;
+    ideal->rates = SKID_NEW(skid_graph_arena(graph), skid_expr, split->slow);
+    skid_substitute_all(ideal->rates, graph, split->regular, split->slow,
+                        whole->variables + split->slow, split->critical, split->fast);
+    skid_substitute_all(ideal->rates, graph, ideal->rates, split->slow, &split->small,
+                        (skid_expr[]){SKID_ZERO}, 1);
+    return ideal;
+}
+
+typedef struct {
+    skid_graph *graph;
+    skid_shadow *shadow;
+    const skid_expansion *expansion;
+    skid_regime regime;
+    skid_exppoly_ring ring;
+} reader;
+
+static skid_signs sign_here(const skid_regime *regime, skid_expr e)
+{
+    const skid_expr value = skid_regime_value(regime, e);
+    return skid_is_zero(regime->graph, value) ? SKID_SIGN_ZERO : skid_sign(regime->graph, value);
+}
+
+static bool is_present(const skid_regime *regime, skid_exppoly_term term)
+{
+    return sign_here(regime, term.coefficient.re) != SKID_SIGN_ZERO ||
+           sign_here(regime, term.coefficient.im) != SKID_SIGN_ZERO;
+}
+
+typedef enum { BOUNDED, UNCLEAR, UNBOUNDED } growth;
+
+/* Sets worst to the growing term of the highest power, or to one that grows exponentially. */
+static growth growth_of(skid_exppoly_term *worst, reader *r, skid_expr e)
+{
+    skid_exppoly sum;
+    if (!skid_exppoly_from(&sum, &r->ring, e))
+        return UNCLEAR;
+    growth found = BOUNDED;
+    for (int k = 0; k < sum.count; k++) {
+        const skid_exppoly_term term = sum.terms[k];
+        const skid_signs trend = sign_here(&r->regime, term.rate.re);
+        if (!is_present(&r->regime, term) || trend == SKID_SIGN_NEGATIVE ||
+            (trend == SKID_SIGN_ZERO && term.power == 0))
+            continue;
+        if (trend != SKID_SIGN_ZERO && trend != SKID_SIGN_POSITIVE)
+            return UNCLEAR;
+        if (found == BOUNDED || trend == SKID_SIGN_POSITIVE ||
+            (term.power > worst->power && worst->rate.re == SKID_ZERO))
+            *worst = term;
+        found = UNBOUNDED;
+    }
+    return found;
+}
+
+/* Writes omega for omega_0 where the ideal motion keeps it, and makes the value positive. */
+static void set_drift(reader *r, skid_drift_kind kind, skid_expr rate)
+{
+    skid_graph *graph = r->graph;
+    const skid_system *system = r->expansion->split->original;
+    const double value = skid_value_double(graph, skid_regime_value(&r->regime, rate));
+    rate = skid_simplify(graph, value < 0 ? skid_neg(graph, rate) : rate);
+    for (int k = 0; k < system->dimension; k++) {
+        const skid_expr start = skid_symbol_start(graph, system->variables[k]);
+        if (r->expansion->outer.terms[k] == start)
+            rate = skid_replace(graph, rate, start, system->variables[k]);
+    }
+    r->shadow->drift_kind = kind;
+    r->shadow->drift_rate = rate;
+    r->shadow->drift_value = fabs(value);
+}
+
+/* Growth faster than t leaves the rate to be measured. */
+static void read_drift(reader *r, int variable, skid_exppoly_term term)
+{
+    skid_graph *graph = r->graph;
+    if (sign_here(&r->regime, term.rate.re) == SKID_SIGN_POSITIVE) {
+        set_drift(r, SKID_DRIFT_EXPONENTIAL, term.rate.re);
+        return;
+    }
+    if (term.power != 1 || term.rate.im != SKID_ZERO)
+        return;
+    const skid_expr slope = skid_mul(graph, r->expansion->split->small, term.coefficient.re);
+    const skid_expr ideal = r->expansion->outer.terms[variable];
+    if (!skid_contains(graph, ideal, SKID_TIME) && sign_here(&r->regime, ideal) != SKID_SIGN_ZERO)
+        set_drift(r, SKID_DRIFT_RELATIVE, skid_div(graph, slope, ideal));
+    else
+        set_drift(r, SKID_DRIFT_ABSOLUTE, slope);
+}
+
+static growth read_group(reader *r, int group)
+{
+    const skid_system *system = r->expansion->split->original;
+    skid_finding *finding = &r->shadow->findings[group];
+    growth found = BOUNDED;
+    for (int k = 0; k < system->dimension; k++) {
+        skid_exppoly_term worst = {0};
+        const growth next =
+            skid_shadow_covers(system, k, group)
+                ? growth_of(&worst, r, r->expansion->outer.terms[system->dimension + k])
+                : BOUNDED;
+        if (next == UNBOUNDED && (found != UNBOUNDED || (group == SKID_VELOCITIES &&
+                                                         r->shadow->drift_rate == SKID_NONE))) {
+            *finding = (skid_finding){SKID_EVIDENCE_SECULAR, system->variables[k]};
+            if (group == SKID_VELOCITIES)
+                read_drift(r, k, worst);
+        }
+        found = next > found ? next : found;
+    }
+    return found;
+}
+
+/* Whether c t^j exp(r t) stays within O(eps) of its limit after the layer: it is free of eps, or
+ * decays at a rate that does not vanish with eps, or is bounded and only its factor moves. */
+static bool is_uniform(const skid_regime *regime, skid_expr small, skid_exppoly_term term)
+{
+    skid_graph *graph = regime->graph;
+    const skid_expr size = skid_complex_dot(graph, term.coefficient, term.coefficient);
+    const bool fixed_rate =
+        !skid_contains(graph, term.rate.re, small) && !skid_contains(graph, term.rate.im, small);
+    if (fixed_rate && !skid_contains(graph, size, small))
+        return true;
+    const skid_signs trend = sign_here(regime, term.rate.re);
+    if (trend == SKID_SIGN_NEGATIVE && skid_order_in(graph, term.rate.re, small) <= 0)
+        return true;
+    return term.power == 0 && !(trend & SKID_SIGN_POSITIVE) &&
+           skid_order_in(graph, size, small) >= (fixed_rate ? 0 : 2);
+}
+
+/* The closed form for a tiny eps, which selects the case that holds as eps -> 0. */
+static const skid_solution *solve_near_limit(const skid_split *split)
+{
+    skid_graph *graph = split->original->graph;
+    skid_system *system = SKID_COPY(skid_graph_arena(graph), split->original, 1);
+    system->values = SKID_COPY(skid_graph_arena(graph), system->values, system->parameter_count);
+    for (int k = 0; k < system->parameter_count; k++)
+        if (system->parameters[k] == split->small)
+            system->values[k] = skid_pow_si(graph, skid_fraction(graph, 1, 1009), 8);
+    for (int k = 0; k < system->dimension; k++)
+        if (skid_contains(graph, system->starts[k], split->small))
+            return NULL;
+    skid_diag scratch = {0};
+    const skid_solution *solution = NULL;
+    const bool solved = skid_solution_find(&solution, system, &scratch) == SKID_OK;
+    skid_diag_clear(&scratch);
+    for (int k = 0; solved && k < solution->pin_count; k++)
+        if (solution->pins[k].symbol == split->small ||
+            skid_contains(graph, solution->pins[k].value, split->small))
+            return NULL;
+    return solved && solution->guard_count == 0 ? solution : NULL;
+}
+
+static bool solution_shadows(reader *r, const skid_solution *solution, int group)
+{
+    const skid_expr small = r->expansion->split->small, mark = skid_symbol_dummy(r->graph, 0);
+    skid_regime regime = skid_regime_copy(&solution->regime);
+    skid_exppoly_ring ring = {r->graph, r->ring.arena, SKID_TIME, &regime, false};
+    for (int k = 0; k < solution->system->dimension; k++) {
+        if (!skid_shadow_covers(solution->system, k, group))
+            continue;
+        if (solution->formulas[k] == SKID_NONE)
+            return false;
+        skid_expr e = skid_replace(r->graph, solution->formulas[k], small, mark);
+        e = skid_replace(r->graph, skid_regime_value(&regime, e), mark, small);
+        skid_exppoly sum;
+        if (!skid_exppoly_from(&sum, &ring, e))
+            return false;
+        for (int j = 0; j < sum.count; j++)
+            if (!is_uniform(&regime, small, sum.terms[j]))
+                return false;
+    }
+    return true;
+}
+
+static void read_shifts(reader *r)
+{
+    const skid_system *system = r->expansion->split->original;
+    const skid_expr *terms = r->expansion->outer.terms;
+    skid_shadow *shadow = r->shadow;
+    shadow->shifts = NULL;
+    shadow->shift_count = 0;
+    for (int k = 0; k < system->dimension; k++) {
+        const skid_expr limit = skid_limit_of(&r->regime, terms[k]).value;
+        const skid_expr shift = skid_limit_of(&r->regime, terms[system->dimension + k]).value;
+        if (limit != SKID_NONE && shift != SKID_NONE)
+            SKID_APPEND(
+                skid_graph_arena(r->graph), shadow->shifts, shadow->shift_count,
+                (skid_shift){system->variables[k],
+                             skid_value_double(r->graph, skid_regime_value(&r->regime, limit)),
+                             skid_value_double(r->graph, skid_regime_value(&r->regime, shift)),
+                             shift});
+    }
+}
+
+void skid_shadow_read(skid_shadow *shadow, const skid_expansion *expansion)
+{
+    if (!skid_part_is_closed(expansion->outer) || expansion->limit_count > 0)
+        return;
+    const skid_system *system = expansion->split->original;
+    skid_arena arena = {0};
+    reader r = {system->graph, shadow, expansion, skid_regime_new(system->graph, system), {0}};
+    r.ring = (skid_exppoly_ring){system->graph, &arena, SKID_TIME, &r.regime, false};
+    const skid_solution *solution = NULL;
+    const int groups = system->dimension == shadow->system->dimension ? SKID_GROUPS : 1;
+    for (int group = 0; group < groups; group++) {
+        if (shadow->findings[group].evidence != SKID_EVIDENCE_NONE ||
+            read_group(&r, group) != BOUNDED)
+            continue;
+        solution = solution ? solution : solve_near_limit(expansion->split);
+        if (solution && solution_shadows(&r, solution, group))
+            shadow->findings[group].evidence = SKID_EVIDENCE_CLOSED_FORM;
+    }
+    if (!skid_finding_drifts(shadow->findings[SKID_VELOCITIES]))
+        read_shifts(&r);
+    skid_arena_clear(&arena);
+}
+
+/* Where the ideal motion tends, at the values in use; NULL if it has no such closed form. */
+static skid_expr *find_rest(skid_arena *arena, const skid_system *ideal)
+{
+    skid_diag scratch = {0};
+    const skid_solution *solution;
+    const bool solved = skid_solution_find(&solution, ideal, &scratch) == SKID_OK;
+    skid_diag_clear(&scratch);
+    if (!solved || !isinf(skid_solution_lifetime(solution, INFINITY).until))
+        return NULL;
+    skid_expr *rest = SKID_NEW(arena, skid_expr, ideal->dimension);
+    skid_regime regime = skid_regime_copy(&solution->regime);
+    for (int k = 0; k < ideal->dimension; k++) {
+        const skid_expr limit = skid_solution_limit(solution, &regime, k).value;
+        if (limit == SKID_NONE)
+            return NULL;
+        rest[k] = skid_regime_value(&regime, limit);
+    }
+    return rest;
+}
+
+/* How many eigenvalues of a constant matrix are 0, if all others lie to the left; otherwise -1. */
+static int neutral_count(skid_arena *arena, skid_graph *graph, const skid_expr matrix[], int size)
+{
+    skid_regime numbers = skid_regime_new(graph, NULL);
+    skid_complex *roots = SKID_NEW(arena, skid_complex, size);
+    if (size > 0 && !skid_linear_eigenvalues(roots, &numbers, matrix, size))
+        return -1;
+    int count = 0;
+    for (int k = 0; k < size; k++) {
+        if (roots[k].re == SKID_ZERO && roots[k].im == SKID_ZERO)
+            count++;
+        else if (skid_sign(graph, roots[k].re) != SKID_SIGN_NEGATIVE)
+            return -1;
+    }
+    return count;
+}
+
+static skid_expr *at_point(skid_arena *arena, const skid_regime *regime, const skid_expr formulas[],
+                           int count, const skid_expr variables[], const skid_expr point[],
+                           int size)
+{
+    skid_expr *results = SKID_NEW(arena, skid_expr, count);
+    skid_substitute_all(results, regime->graph, formulas, count, variables, point, size);
+    for (int k = 0; k < count; k++)
+        results[k] = skid_regime_value(regime, results[k]);
+    return results;
+}
+
+/* Whether the neutral directions at rest span a plane of steady motions that are steady for every
+ * eps, and attract.  Then the approach is exponential, and so is that of every correction. */
+static bool attracts(skid_arena *arena, const skid_split *split, const skid_system *ideal,
+                     const skid_expr rest[])
+{
+    skid_graph *graph = ideal->graph;
+    const int slow = split->slow, fast = split->fast, n = slow + fast;
+    const skid_expr *variables = split->system->variables;
+    const skid_regime regime = skid_regime_new(graph, ideal);
+    skid_expr *jacobian = SKID_NEW(arena, skid_expr, slow * slow), *kernel;
+    skid_jacobian(jacobian, graph, ideal->rates, slow, variables, slow);
+    jacobian = at_point(arena, &regime, jacobian, slow * slow, variables, rest, slow);
+    const int neutral = skid_matrix_kernel(&kernel, arena, graph, jacobian, slow, slow);
+    if (neutral < 0 || neutral_count(arena, graph, jacobian, slow) != neutral)
+        return false;
+
+    skid_expr *point = SKID_NEW(arena, skid_expr, n), *free_of_eps = SKID_NEW(arena, skid_expr, n);
+    for (int i = 0; i < slow; i++) {
+        point[i] = rest[i];
+        for (int k = 0; k < neutral; k++)
+            point[i] =
+                skid_addmul(graph, point[i], skid_symbol_dummy(graph, k), kernel[k * slow + i]);
+    }
+    skid_substitute_all(point + slow, graph, split->critical, fast, variables, point, slow);
+    skid_substitute_all(free_of_eps, graph, split->regular, n, &split->small,
+                        (skid_expr[]){skid_symbol_dummy(graph, neutral)}, 1);
+    const skid_expr *rates = at_point(arena, &regime, free_of_eps, n, variables, point, n);
+    for (int i = 0; i < n; i++)
+        if (!skid_is_zero(graph, rates[i]))
+            return false;
+    return true;
+}
+
+/* The fast rates have to decay all along the motion, which is plain if they are constant. */
+static bool has_constant_layer(skid_arena *arena, const skid_split *split)
+{
+    skid_graph *graph = split->system->graph;
+    const skid_regime regime = skid_regime_new(graph, split->original);
+    const int size = split->fast * split->fast;
+    const skid_expr *jacobian = at_point(arena, &regime, split->jacobian, size, NULL, NULL, 0);
+    for (int k = 0; k < size; k++)
+        if (!skid_is_constant(graph, jacobian[k]))
+            return false;
+    return neutral_count(arena, graph, jacobian, split->fast) == 0;
+}
+
+void skid_shadow_settle(skid_shadow *shadow, const skid_split *split)
+{
+    const skid_system *ideal = skid_split_ideal(split);
+    if (shadow->findings[SKID_VELOCITIES].evidence != SKID_EVIDENCE_NONE || !ideal)
+        return;
+    for (int k = 0; k < split->slow + split->fast; k++)
+        if (skid_contains(ideal->graph, split->regular[k], SKID_TIME))
+            return;
+    skid_arena arena = {0};
+    const skid_expr *rest = has_constant_layer(&arena, split) ? find_rest(&arena, ideal) : NULL;
+    if (rest && attracts(&arena, split, ideal, rest))
+        shadow->findings[SKID_VELOCITIES].evidence = SKID_EVIDENCE_SETTLES;
+    skid_arena_clear(&arena);
+}
