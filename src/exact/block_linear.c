@@ -44,11 +44,18 @@ static bool solve_constant(skid_search *search, skid_block *block, const skid_ex
         }
         forced |= drive[k].count > 0;
     }
-    if (!skid_linear_eigenvalues(eigenvalues, search->regime, matrix, size)) {
-        search->obstacle = "the roots of their characteristic equation are not square roots";
+    if (!skid_linear_eigenvalues_isolated(eigenvalues, search->regime, matrix, size)) {
+        search->obstacle = "the roots of their characteristic equation could not be isolated";
         return false;
     }
-    if (!skid_linear_solve(y, &search->ring, matrix, eigenvalues, drive, block->starts, size))
+    skid_expr parts[2 * MAX_SIZE], *roots;
+    for (int k = 0; k < 2 * size; k++)
+        parts[k] = k % 2 ? eigenvalues[k / 2].im : eigenvalues[k / 2].re;
+    block->isolated =
+        skid_find_nodes(&roots, search->arena, search->graph, parts, 2 * size, SKID_OP_ROOT) > 0;
+    if (!(block->isolated && skid_linear_solve_modal(y, &search->ring, matrix, eigenvalues, drive,
+                                                     block->starts, size)) &&
+        !skid_linear_solve(y, &search->ring, matrix, eigenvalues, drive, block->starts, size))
         return false;
     for (int k = 0; k < size; k++)
         block->proposal[k] = skid_exppoly_formula(&search->ring, y[k]);

@@ -4,133 +4,17 @@
 #include "algebra/matrix.h"
 #include "algebra/simplify.h"
 
-/* The square roots of a real e are root and -root. */
-static bool real_root(skid_complex *root, skid_regime *regime, skid_expr e)
+static skid_exppoly times(skid_exppoly_ring *ring, skid_exppoly p, skid_complex factor)
 {
-    const int sign = skid_regime_sign(regime, e);
-    if (sign >= 0)
-        *root = skid_complex_real(sign ? skid_regime_root(regime, e) : SKID_ZERO);
-    else
-        *root = (skid_complex){SKID_ZERO, skid_regime_root(regime, skid_neg(regime->graph, e))};
-    return regime->degenerate == SKID_NONE;
-}
-
-static bool complex_root(skid_complex *root, skid_regime *regime, skid_complex z)
-{
-    skid_graph *graph = regime->graph;
-    if (z.im == SKID_ZERO)
-        return real_root(root, regime, z.re);
-    const skid_expr size =
-        skid_call(graph, SKID_OP_SQRT, skid_simplify(graph, skid_complex_dot(graph, z, z)));
-    root->re = skid_regime_root(regime, skid_scale(graph, skid_add(graph, size, z.re), 1, 2));
-    root->im = skid_div(graph, z.im, skid_scale(graph, root->re, 2, 1));
-    return true;
-}
-
-static void around(skid_complex roots[2], skid_graph *graph, skid_expr centre, skid_complex offset)
-{
-    roots[0] = skid_complex_add(graph, skid_complex_real(centre), offset);
-    roots[1] = skid_complex_sub(graph, skid_complex_real(centre), offset);
-}
-
-/* The roots of c0 + c1 s + c2 s^2. */
-static bool quadratic_roots(skid_complex roots[2], skid_regime *regime, skid_expr c0, skid_expr c1,
-                            skid_expr c2)
-{
-    skid_graph *graph = regime->graph;
-    const skid_expr centre = skid_div(graph, c1, skid_scale(graph, c2, -2, 1));
-    const skid_expr square =
-        skid_sub(graph, skid_pow_si(graph, centre, 2), skid_div(graph, c0, c2));
-    skid_complex offset;
-    if (!real_root(&offset, regime, skid_simplify(graph, square)))
-        return false;
-    around(roots, graph, centre, offset);
-    return true;
-}
-
-/* A quartic that is even about the mean of its roots, as that of two coupled oscillators is. */
-static bool even_quartic_roots(skid_complex roots[4], skid_arena *arena, skid_regime *regime,
-                               skid_expr quartic, skid_expr s, const skid_expr c[5])
-{
-    skid_graph *graph = regime->graph;
-    const skid_expr centre = skid_div(graph, c[3], skid_scale(graph, c[4], -4, 1));
-    const skid_expr shifted = skid_replace(graph, quartic, s, skid_add(graph, s, centre));
-    skid_expr *d;
-    skid_complex squares[2], first, second;
-    if (skid_coefficients(&d, arena, graph, shifted, s) != 5 || d[1] != SKID_ZERO ||
-        !quadratic_roots(squares, regime, d[0], d[2], d[4]) ||
-        !complex_root(&first, regime, squares[0]))
-        return false;
-    if (squares[0].im != SKID_ZERO)
-        second = skid_complex_conj(graph, first);
-    else if (!real_root(&second, regime, squares[1].re))
-        return false;
-    around(roots, graph, centre, first);
-    around(roots + 2, graph, centre, second);
-    return true;
-}
-
-/* Returns the degree, or -1. */
-static int factor_roots(skid_complex roots[4], skid_arena *arena, skid_regime *regime,
-                        skid_expr factor, skid_expr s)
-{
-    skid_graph *graph = regime->graph;
-    skid_expr *c;
-    switch (skid_coefficients(&c, arena, graph, factor, s) - 1) {
-    case 0:
-        return 0;
-    case 1:
-        roots[0] = skid_complex_real(skid_neg(graph, skid_div(graph, c[0], c[1])));
-        return 1;
-    case 2:
-        return quadratic_roots(roots, regime, c[0], c[1], c[2]) ? 2 : -1;
-    case 4:
-        return even_quartic_roots(roots, arena, regime, factor, s, c) ? 4 : -1;
-    default:
-        return -1;
-    }
-}
-
-skid_expr skid_linear_polynomial(skid_graph *graph, const skid_expr matrix[], int size, skid_expr s)
-{
-    skid_arena arena = {0};
-    skid_expr *c = SKID_NEW(&arena, skid_expr, size + 1), sum = SKID_ZERO;
-    skid_matrix_charpoly(c, graph, matrix, size);
-    for (int k = size; k >= 0; k--)
-        sum = skid_addmul(graph, sum, c[k], skid_pow_si(graph, s, k));
-    skid_arena_clear(&arena);
-    return sum;
-}
-
-bool skid_linear_eigenvalues(skid_complex eigenvalues[], skid_regime *regime,
-                             const skid_expr matrix[], int size)
-{
-    skid_graph *graph = regime->graph;
-    skid_arena arena = {0};
-    const skid_expr s = skid_symbol_own(graph, "xi", SKID_SYMBOL_VARIABLE);
-    skid_power *factors;
-    const int count =
-        skid_factor(&factors, &arena, graph, skid_linear_polynomial(graph, matrix, size, s));
-    int found = 0, degree = 0;
-    for (int k = 0; k < count && degree >= 0; k++) {
-        skid_complex roots[4];
-        degree = factor_roots(roots, &arena, regime, factors[k].base, s);
-        for (int j = 0; j < degree * factors[k].power; j++) {
-            eigenvalues[found].re = skid_simplify(graph, roots[j % degree].re);
-            eigenvalues[found++].im = skid_simplify(graph, roots[j % degree].im);
-        }
-    }
-    skid_arena_clear(&arena);
-    return found == size;
+    skid_exppoly_term term = {factor, {SKID_ZERO, SKID_ZERO}, 0};
+    return skid_exppoly_mul(ring, (skid_exppoly){1, &term}, p);
 }
 
 /* Row of (matrix - eigenvalue) u. */
 static skid_exppoly deflate(skid_exppoly_ring *ring, const skid_expr row[], const skid_exppoly u[],
                             int size, int diagonal, skid_complex eigenvalue)
 {
-    skid_exppoly_term factor = {
-        skid_complex_neg(ring->graph, eigenvalue), {SKID_ZERO, SKID_ZERO}, 0};
-    const skid_exppoly shift = skid_exppoly_mul(ring, (skid_exppoly){1, &factor}, u[diagonal]);
+    const skid_exppoly shift = times(ring, u[diagonal], skid_complex_neg(ring->graph, eigenvalue));
     return skid_exppoly_add(ring, skid_exppoly_combine(ring, row, u, size), shift);
 }
 
@@ -152,6 +36,53 @@ bool skid_linear_solve(skid_exppoly y[], skid_exppoly_ring *ring, const skid_exp
         for (int i = 0; i < size; i++) {
             u[i] = skid_exppoly_solve(ring, eigenvalues[k], drive[i], SKID_ZERO);
             y[i] = skid_exppoly_add(ring, y[i], u[i]);
+        }
+    }
+    return !ring->failed;
+}
+
+/* Of a polynomial in s. */
+static skid_complex value_at(skid_exppoly_ring *ring, skid_expr e, skid_expr s, skid_complex point)
+{
+    skid_expr *c;
+    const int length = skid_coefficients(&c, ring->arena, ring->graph, e, s);
+    ring->failed |= length < 0;
+    return skid_polynomial_at(ring->graph, c, length - 1, point);
+}
+
+/* The sum over the eigenvalues r of adj(r - matrix) u/p'(r), where u' = r u + forcing from the
+ * start, and p is the characteristic polynomial.  Each term holds one eigenvalue only. */
+bool skid_linear_solve_modal(skid_exppoly y[], skid_exppoly_ring *ring, const skid_expr matrix[],
+                             const skid_complex eigenvalues[], const skid_exppoly forcing[],
+                             const skid_expr starts[], int size)
+{
+    skid_graph *graph = ring->graph;
+    const skid_expr s = skid_symbol_dummy(graph, 0);
+    const int count = size * size;
+    skid_expr *shifted = SKID_NEW(ring->arena, skid_expr, count);
+    skid_expr *adjugate = SKID_NEW(ring->arena, skid_expr, count + 1);
+    for (int k = 0; k < count; k++)
+        shifted[k] = skid_sub(graph, k % (size + 1) == 0 ? s : SKID_ZERO, matrix[k]);
+    if (!skid_matrix_invert(adjugate, graph, shifted, size))
+        return false;
+    const skid_expr p = skid_linear_polynomial(graph, matrix, size, s);
+    for (int k = 0; k < count; k++)
+        adjugate[k] = skid_mul(graph, adjugate[k], p);
+    adjugate[count] = skid_diff(graph, p, s);
+
+    for (int i = 0; i < size; i++)
+        y[i] = (skid_exppoly){0};
+    for (int k = 0; k < size && !ring->failed; k++) {
+        const skid_complex slope = value_at(ring, adjugate[count], s, eigenvalues[k]);
+        if (!skid_regime_nonzero(ring->regime, skid_complex_dot(graph, slope, slope)))
+            return false;
+        for (int j = 0; j < size; j++) {
+            const skid_exppoly u = skid_exppoly_solve(ring, eigenvalues[k], forcing[j], starts[j]);
+            for (int i = 0; i < size; i++) {
+                const skid_complex top = value_at(ring, adjugate[i * size + j], s, eigenvalues[k]);
+                y[i] = skid_exppoly_add(ring, y[i],
+                                        times(ring, u, skid_complex_div(graph, top, slope)));
+            }
         }
     }
     return !ring->failed;

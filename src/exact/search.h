@@ -35,6 +35,7 @@ typedef struct {
     skid_expr *proposal;
     skid_solution_kind kind;
     bool proved;           /* whether the method has already substituted it back */
+    bool isolated;         /* whether it holds roots of a polynomial, which only balls can check */
     skid_binding identity; /* an equality that the check of the start may use, or zeroed */
 } skid_block;
 

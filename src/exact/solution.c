@@ -75,9 +75,11 @@ static skid_block block_of(const skid_search *search, const bool included[])
     return block;
 }
 
-static bool vanishes_in_time(skid_search *search, const skid_block *block, skid_expr e)
+static bool vanishes(skid_search *search, const skid_block *block, skid_expr e)
 {
     skid_exppoly sum;
+    if (block->isolated)
+        return skid_zero_test(search->graph, skid_search_expand(search, e)) != SKID_NOT_ZERO;
     if (block->kind == SKID_KIND_EXPONENTIAL && skid_search_exppoly(&sum, search, e) &&
         sum.count == 0)
         return true;
@@ -95,9 +97,8 @@ static bool check(skid_search *search, const skid_block *block)
         skid_expr start = skid_replace(graph, formula, SKID_TIME, SKID_ZERO);
         if (block->identity.symbol != SKID_NONE)
             start = skid_replace(graph, start, block->identity.symbol, block->identity.value);
-        if (!skid_is_zero(graph, skid_sub(graph, start, block->starts[k])) ||
-            !vanishes_in_time(search, block,
-                              skid_sub(graph, skid_diff(graph, formula, SKID_TIME), rate))) {
+        if (!vanishes(search, block, skid_sub(graph, start, block->starts[k])) ||
+            !vanishes(search, block, skid_sub(graph, skid_diff(graph, formula, SKID_TIME), rate))) {
             search->obstacle = "a formula was found, but substituting it back did not prove it";
             return false;
         }
