@@ -78,8 +78,12 @@ static skid_block block_of(const skid_search *search, const bool included[])
 static bool vanishes(skid_search *search, const skid_block *block, skid_expr e)
 {
     skid_exppoly sum;
-    if (block->isolated)
-        return skid_zero_test(search->graph, skid_search_expand(search, e)) != SKID_NOT_ZERO;
+    if (block->isolated) { /* zero by the roots' definition, which the normal form does not know */
+        e = skid_replace(search->graph, skid_search_expand(search, e), SKID_TIME,
+                         skid_fraction(search->graph, 1, 7));
+        return skid_sign_as_written(search->graph, skid_regime_value(search->regime, e)) &
+               SKID_SIGN_ZERO;
+    }
     if (block->kind == SKID_KIND_EXPONENTIAL && skid_search_exppoly(&sum, search, e) &&
         sum.count == 0)
         return true;
