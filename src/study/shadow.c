@@ -36,13 +36,16 @@ static skid_status decide(skid_shadow *shadow, skid_study *study, const skid_mod
 }
 
 /* So that the start can be given to the ideal model as it is. */
-static void drop_removed_speeds(skid_shadow *shadow, skid_study *study, int slow)
+static void drop_removed_speeds(skid_shadow *shadow, skid_study *study)
 {
-    const skid_system *ideal = skid_study_ideal_system(study);
+    const skid_manifold *limit;
+    if (skid_study_manifold(&limit, study, 0, true) != SKID_OK)
+        return;
     int count = 0;
     for (int k = 0; k < shadow->nearest_count; k++)
-        if (ideal->dimension != slow || skid_system_index(ideal, shadow->nearest[k].variable) >= 0)
-            shadow->nearest[count++] = shadow->nearest[k];
+        for (int j = 0; j < limit->kept_count; j++)
+            if (limit->kept[j] == shadow->nearest[k].variable)
+                shadow->nearest[count++] = shadow->nearest[k];
     shadow->nearest_count = count;
 }
 
@@ -64,7 +67,7 @@ skid_status skid_study_shadow(const skid_shadow **shadow, skid_study *study, boo
                     found->drift_kind == SKID_DRIFT_EXPONENTIAL))
         skid_shadow_nearest(found, split);
     if (found->nearest_count > 0)
-        drop_removed_speeds(found, study, split->slow);
+        drop_removed_speeds(found, study);
     *skid_study_slot(study, key) = found;
     *shadow = found;
     return SKID_OK;
