@@ -6,11 +6,14 @@ extern const cli_command cli_command_expand;
 extern const cli_command cli_command_gen;
 extern const cli_command cli_command_run;
 extern const cli_command cli_command_verify;
+extern const cli_command cli_command_shadow;
 extern const cli_command cli_command_stability;
 extern const cli_command cli_command_sweep;
 
 const cli_command *const cli_commands[] = {
-    &cli_command_classify,  &cli_command_solve, &cli_command_expand,
-    &cli_command_gen,       &cli_command_run,   &cli_command_verify,
-    &cli_command_stability, &cli_command_sweep, NULL,
+    &cli_command_classify, &cli_command_solve,
+    &cli_command_expand,   &cli_command_gen,
+    &cli_command_run,      &cli_command_verify,
+    &cli_command_shadow,   &cli_command_stability,
+    &cli_command_sweep,    NULL,
 };

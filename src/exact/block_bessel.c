@@ -101,7 +101,7 @@ static bool reduce(reduction *r, skid_search *search, const skid_expr a[4], int 
         !find_order(r, search, constant, factor))
         return false;
     const skid_expr exponent =
-        skid_search_integrate(search, skid_simplify(graph, skid_neg(graph, half)));
+        skid_search_integrate(search, SKID_ZERO, skid_simplify(graph, skid_neg(graph, half)));
     if (exponent == SKID_NONE)
         return false;
     r->envelope = skid_call(graph, SKID_OP_EXP, exponent);

@@ -87,8 +87,8 @@ static bool solve_by_factor(skid_search *search, skid_block *block, skid_complex
                             skid_complex forcing)
 {
     skid_graph *graph = search->graph;
-    const skid_expr growth = skid_search_integrate(search, rate.re);
-    const skid_expr turn = skid_search_integrate(search, rate.im);
+    const skid_expr growth = skid_search_integrate(search, SKID_ZERO, rate.re);
+    const skid_expr turn = skid_search_integrate(search, SKID_ZERO, rate.im);
     if (growth == SKID_NONE || turn == SKID_NONE) {
         search->obstacle = "the integrating factor has no closed form";
         return false;
@@ -98,12 +98,12 @@ static bool solve_by_factor(skid_search *search, skid_block *block, skid_complex
     const skid_complex push = skid_complex_mul(graph, forcing, skid_complex_conj(graph, direction));
     skid_expr sum[2] = {push.re, push.im};
     for (int k = 0; k < block->size; k++) {
-        sum[k] = skid_search_integrate(search, skid_simplify(graph, skid_div(graph, sum[k], size)));
+        sum[k] = skid_search_integrate(search, block->starts[k],
+                                       skid_simplify(graph, skid_div(graph, sum[k], size)));
         if (sum[k] == SKID_NONE) {
             search->obstacle = "the response to the forcing has no closed form";
             return false;
         }
-        sum[k] = skid_add(graph, block->starts[k], sum[k]);
     }
     const skid_complex z = skid_complex_mul(graph, (skid_complex){sum[0], sum[1]}, direction);
     for (int k = 0; k < block->size; k++)

@@ -46,31 +46,41 @@ bool skid_block_riccati(skid_search *search, skid_block *block)
     return true;
 }
 
-/* Two functions of the block's variables, of the first degree, with w' = m w and m' = -k w^2. */
+/* Two functions of the block's variables, of the first degree, with w' = -c u w and u' = c k w^2.
+ */
 typedef struct {
-    skid_expr w, m, k;
+    skid_expr w, u, c, k;
     skid_expr inverse[4]; /* of their Jacobian */
 } pair;
+
+static skid_expr rate_in(skid_graph *graph, const skid_block *block, skid_expr e)
+{
+    return skid_derive(graph, e, block->variables, block->rates, 2);
+}
 
 static bool find_pair(pair *found, skid_search *search, const skid_block *block, skid_expr w)
 {
     skid_graph *graph = search->graph;
-    const skid_expr w_rate = skid_derive(graph, w, block->variables, block->rates, 2);
-    const skid_expr m = skid_simplify(graph, skid_div(graph, w_rate, w));
-    const skid_expr m_rate = skid_derive(graph, m, block->variables, block->rates, 2);
-    const skid_expr k =
-        skid_simplify(graph, skid_neg(graph, skid_div(graph, m_rate, skid_pow_si(graph, w, 2))));
-    *found = (pair){.w = w, .m = m, .k = k};
+    const skid_expr decay = skid_neg(graph, skid_div(graph, rate_in(graph, block, w), w));
     skid_expr jacobian[4];
-    skid_jacobian(jacobian, graph, (skid_expr[]){w, m}, 2, block->variables, 2);
+    skid_jacobian(jacobian, graph, (skid_expr[]){w, decay}, 2, block->variables, 2);
     for (int j = 0; j < 4; j++) {
         jacobian[j] = skid_simplify(graph, jacobian[j]);
         if (skid_search_varies(search, jacobian[j]))
             return false;
     }
-    return !skid_search_varies(search, k) &&
-           skid_regime_nonzero(search->regime, skid_matrix_determinant(graph, jacobian, 2)) &&
-           skid_regime_sign(search->regime, k) > 0 &&
+    /* u holds, with the factor 1, a variable that w does not, if there is one. */
+    const skid_expr c = jacobian[jacobian[2] == SKID_ZERO || jacobian[1] == SKID_ZERO ? 3 : 2];
+    if (!skid_regime_nonzero(search->regime, skid_matrix_determinant(graph, jacobian, 2)) ||
+        !skid_regime_nonzero(search->regime, c))
+        return false;
+    *found = (pair){.w = w, .u = skid_simplify(graph, skid_div(graph, decay, c)), .c = c};
+    found->k = skid_simplify(graph, skid_div(graph, rate_in(graph, block, found->u),
+                                             skid_mul(graph, c, skid_pow_si(graph, w, 2))));
+    for (int j = 2; j < 4; j++)
+        jacobian[j] = skid_div(graph, jacobian[j], c);
+    return !skid_search_varies(search, found->k) &&
+           skid_regime_sign(search->regime, found->k) > 0 &&
            skid_matrix_invert(found->inverse, graph, jacobian, 2);
 }
 
@@ -91,45 +101,52 @@ static bool find_any_pair(pair *found, skid_search *search, const skid_block *bl
     return false;
 }
 
+static skid_expr squared_speed(skid_graph *graph, const pair *found, skid_expr w, skid_expr u)
+{
+    return skid_addmul(graph, skid_pow_si(graph, u, 2), found->k, skid_pow_si(graph, w, 2));
+}
+
 static void explain_pair(skid_search *search, const skid_block *block, const pair *found,
                          skid_expr speed)
 {
     skid_graph *graph = search->graph;
-    const skid_expr u = skid_symbol_own(graph, "u", SKID_SYMBOL_VARIABLE);
+    const skid_expr u = skid_op_of(graph, found->u) == SKID_OP_SYMBOL
+                            ? found->u
+                            : skid_symbol_own(graph, "u", SKID_SYMBOL_VARIABLE);
     const skid_expr square = skid_pow_si(graph, speed, 2);
     skid_search_say(search, "The equations of %s have a quadratic first integral:",
                     skid_block_names(search, block));
-    skid_search_show(search,
-                     skid_addmul(graph, skid_simplify(graph, skid_pow_si(graph, found->m, 2)),
-                                 found->k, skid_pow_si(graph, found->w, 2)),
-                     square);
+    skid_search_show(search, squared_speed(graph, found, found->w, u), square);
+    skid_search_show(search, u, found->u);
     skid_search_say(search, "It leaves the equation of a tanh, and the other variable is a sech:");
-    skid_search_show(search, u, skid_simplify(graph, skid_neg(graph, found->m)));
     skid_search_show(search, skid_symbol_rate(graph, u),
-                     skid_sub(graph, square, skid_pow_si(graph, u, 2)));
+                     skid_mul(graph, found->c, skid_sub(graph, square, skid_pow_si(graph, u, 2))));
 }
 
-/* The integrals of w and m, which turn angles and stretch lengths. */
+/* The integrals of w and u, which turn angles and stretch lengths. */
 static void offer_integrals(skid_search *search, const pair *found, skid_expr speed, skid_expr w0,
-                            skid_expr m0)
+                            skid_expr u0)
 {
     skid_graph *graph = search->graph;
     const skid_expr root = skid_regime_root(search->regime, found->k);
-    const skid_expr half =
-        skid_call(graph, SKID_OP_TANH, skid_scale(graph, skid_mul(graph, speed, SKID_TIME), 1, 2));
+    const skid_expr phase = skid_mul(graph, skid_mul(graph, found->c, speed), SKID_TIME);
+    const skid_expr half = skid_call(graph, SKID_OP_TANH, skid_scale(graph, phase, 1, 2));
     const skid_expr tangent = skid_div(graph, skid_mul(graph, skid_mul(graph, root, w0), half),
-                                       skid_sub(graph, speed, skid_mul(graph, m0, half)));
-    const skid_expr factor = skid_simplify(graph, skid_div(graph, skid_integer(graph, 2), root));
+                                       skid_addmul(graph, speed, u0, half));
+    const skid_expr factor =
+        skid_div(graph, skid_integer(graph, 2), skid_mul(graph, found->c, root));
     const skid_binding integrals[] = {
-        {found->w, skid_mul(graph, factor, skid_call(graph, SKID_OP_ATAN, tangent))},
-        {found->m, skid_call(graph, SKID_OP_LOG, skid_div(graph, found->w, w0))}};
+        {found->w,
+         skid_mul(graph, skid_simplify(graph, factor), skid_call(graph, SKID_OP_ATAN, tangent))},
+        {skid_mul(graph, found->c, found->u),
+         skid_neg(graph, skid_call(graph, SKID_OP_LOG, skid_div(graph, found->w, w0)))}};
     for (int k = 0; k < SKID_COUNT(integrals); k++)
         SKID_APPEND(search->arena, search->antiderivatives, search->antiderivative_count,
                     integrals[k]);
 }
 
-/* V^2 = m^2 + k w^2 is constant, so m' = m^2 - V^2.  Written with tanh(V t), the solution needs no
- * phase, and its denominator stays positive since |m| < V. */
+/* V^2 = u^2 + k w^2 is constant, so u' = c (V^2 - u^2).  Written with tanh(c V t), the solution
+ * needs no phase, and its denominator keeps its sign since |u| < |V|. */
 bool skid_block_tanh(skid_search *search, skid_block *block)
 {
     skid_graph *graph = search->graph;
@@ -137,24 +154,21 @@ bool skid_block_tanh(skid_search *search, skid_block *block)
     if (block->size != 2 || !find_any_pair(&found, search, block))
         return false;
     const skid_expr w0 = skid_substitute(graph, found.w, block->variables, block->starts, 2);
-    const skid_expr m0 = skid_substitute(graph, found.m, block->variables, block->starts, 2);
+    const skid_expr u0 = skid_substitute(graph, found.u, block->variables, block->starts, 2);
     if (!skid_regime_nonzero(search->regime, w0))
         return false;
-    const skid_expr square =
-        skid_addmul(graph, skid_pow_si(graph, m0, 2), found.k, skid_pow_si(graph, w0, 2));
-    const skid_expr speed = skid_search_name(
-        search, "V", skid_regime_root(search->regime, skid_simplify(graph, square)));
+    const skid_expr square = skid_simplify(graph, squared_speed(graph, &found, w0, u0));
+    const skid_expr speed = skid_search_name(search, "V", skid_regime_root(search->regime, square));
 
-    const skid_expr phase = skid_mul(graph, speed, SKID_TIME);
+    const skid_expr phase = skid_mul(graph, skid_mul(graph, found.c, speed), SKID_TIME);
     const skid_expr tangent = skid_call(graph, SKID_OP_TANH, phase);
-    const skid_expr denominator = skid_sub(graph, speed, skid_mul(graph, m0, tangent));
+    const skid_expr denominator = skid_addmul(graph, speed, u0, tangent);
     const skid_expr moved[2] = {
         skid_div(graph, skid_mul(graph, speed, w0),
                  skid_mul(graph, denominator, skid_call(graph, SKID_OP_COSH, phase))),
-        skid_div(graph,
-                 skid_mul(graph, speed, skid_sub(graph, m0, skid_mul(graph, speed, tangent))),
+        skid_div(graph, skid_mul(graph, speed, skid_addmul(graph, u0, speed, tangent)),
                  denominator)};
-    skid_expr offsets[2] = {found.w, found.m};
+    skid_expr offsets[2] = {found.w, found.u};
     skid_substitute_all(offsets, graph, offsets, 2, block->variables, skid_zeros(search->arena, 2),
                         2);
     for (int i = 0; i < 2; i++) {
@@ -164,7 +178,7 @@ bool skid_block_tanh(skid_search *search, skid_block *block)
                                              skid_sub(graph, moved[j], offsets[j]));
     }
     block->kind = SKID_KIND_HYPERBOLIC;
-    offer_integrals(search, &found, speed, w0, m0);
+    offer_integrals(search, &found, speed, w0, u0);
     explain_pair(search, block, &found, speed);
     return true;
 }

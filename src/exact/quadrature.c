@@ -153,7 +153,7 @@ static bool fit(skid_expr weights[], const ansatz *trial, skid_expr integrand)
 
 /* Undetermined coefficients.  The proof is an identity in the variables, which solve their own
  * equations already. */
-static skid_expr integrate_by_ansatz(skid_search *search, skid_expr integrand,
+static skid_expr integrate_by_ansatz(skid_search *search, skid_expr start, skid_expr integrand,
                                      const skid_expr waves[], int wave_count)
 {
     skid_graph *graph = search->graph;
@@ -171,7 +171,7 @@ static skid_expr integrate_by_ansatz(skid_search *search, skid_expr integrand,
     if (!fit(weights, &trial, integrand))
         return SKID_NONE;
 
-    skid_expr sum = SKID_ZERO, products = SKID_ZERO, rate = SKID_ZERO;
+    skid_expr sum = start, rate = SKID_ZERO;
     for (int k = 0; k < trial.count; k++) {
         if (weights[k] == SKID_ZERO)
             continue;
@@ -179,16 +179,16 @@ static skid_expr integrate_by_ansatz(skid_search *search, skid_expr integrand,
             return SKID_NONE;
         if (skid_op_of(graph, functions[k]) == SKID_OP_LOG)
             skid_search_guard(search, skid_left(graph, functions[k]));
-        skid_expr *part = k < from_zero ? &sum : &products;
-        *part = skid_addmul(graph, *part, weights[k], functions[k]);
+        if (k >= from_zero)
+            sum = skid_sub(graph, sum, skid_mul(graph, weights[k], at_start(search, functions[k])));
         rate = skid_addmul(graph, rate, weights[k], rates[k]);
     }
-    if (!skid_is_zero(graph, skid_sub(graph, rate, integrand)))
-        return SKID_NONE;
-    return skid_add(graph, skid_sub(graph, sum, at_start(search, products)), products);
+    for (int k = 0; k < trial.count; k++)
+        sum = skid_addmul(graph, sum, weights[k], functions[k]);
+    return skid_is_zero(graph, skid_sub(graph, rate, integrand)) ? sum : SKID_NONE;
 }
 
-static skid_expr integrate_exppoly(skid_search *search, skid_expr integrand)
+static skid_expr integrate_exppoly(skid_search *search, skid_expr start, skid_expr integrand)
 {
     skid_graph *graph = search->graph;
     skid_exppoly p, back;
@@ -197,24 +197,29 @@ static skid_expr integrate_exppoly(skid_search *search, skid_expr integrand)
     const skid_expr integral =
         skid_exppoly_formula(&search->ring, skid_exppoly_integral(&search->ring, p));
     const skid_expr excess = skid_sub(graph, skid_diff(graph, integral, SKID_TIME), integrand);
-    return skid_search_exppoly(&back, search, excess) && back.count == 0 ? integral : SKID_NONE;
+    return skid_search_exppoly(&back, search, excess) && back.count == 0
+               ? skid_add(graph, start, integral)
+               : SKID_NONE;
 }
 
-skid_expr skid_search_integrate(skid_search *search, skid_expr integrand)
+skid_expr skid_search_integrate(skid_search *search, skid_expr start, skid_expr integrand)
 {
     skid_graph *graph = search->graph;
     if (!skid_search_varies(search, integrand))
-        return skid_mul(graph, integrand, SKID_TIME);
+        return skid_addmul(graph, start, integrand, SKID_TIME);
 
     /* With a turning angle, the integral is much shorter in the variables than in time. */
     skid_expr *waves;
     const int wave_count = find_waves(&waves, search, integrand);
-    skid_expr integral = wave_count == 1 ? integrate_exppoly(search, integrand) : SKID_NONE;
+    skid_expr integral = wave_count == 1 ? integrate_exppoly(search, start, integrand) : SKID_NONE;
     if (integral == SKID_NONE && search->regime->degenerate == SKID_NONE)
-        integral = integrate_by_ansatz(search, integrand, waves, wave_count);
-    if (integral == SKID_NONE && search->regime->degenerate == SKID_NONE)
-        integral = integrate_exppoly(
-            search, wave_count == 1 ? skid_simplify(graph, skid_search_expand(search, integrand))
-                                    : integrand);
-    return integral;
+        integral = integrate_by_ansatz(search, start, integrand, waves, wave_count);
+    if (integral == SKID_NONE && search->regime->degenerate == SKID_NONE && wave_count > 1)
+        integral = integrate_exppoly(search, start, integrand);
+    if (integral != SKID_NONE || search->regime->degenerate != SKID_NONE)
+        return integral;
+    /* What is no exponential may cancel once the variables are written out. */
+    integrand =
+        skid_simplify_within(graph, skid_search_expand(search, integrand), SKID_BUDGET_QUICK);
+    return integrand != SKID_NONE ? integrate_exppoly(search, start, integrand) : SKID_NONE;
 }

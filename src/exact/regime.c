@@ -57,7 +57,7 @@ static bool vanishes(const skid_regime *regime, skid_expr e)
     return value == SKID_UNDEFINED || skid_zero_test(regime->graph, value) != SKID_NOT_ZERO;
 }
 
-static skid_condition *find_condition(const skid_regime *regime, skid_expr formula)
+static const skid_condition *find_condition(const skid_regime *regime, skid_expr formula)
 {
     for (int k = 0; k < regime->condition_count; k++)
         if (regime->conditions[k].formula == formula)
@@ -65,24 +65,35 @@ static skid_condition *find_condition(const skid_regime *regime, skid_expr formu
     return NULL;
 }
 
-static void record(skid_regime *regime, skid_expr formula, skid_signs sign)
+static bool divides(skid_graph *graph, skid_expr factor, skid_expr product)
 {
-    skid_condition *known = find_condition(regime, formula);
-    if (known)
-        known->sign &= sign;
-    else
-        SKID_APPEND(skid_graph_arena(regime->graph), regime->conditions, regime->condition_count,
-                    (skid_condition){formula, sign});
+    skid_expr numerator, denominator;
+    return skid_split_fraction(&numerator, &denominator, graph, skid_div(graph, product, factor)) &&
+           skid_is_constant(graph, denominator);
 }
 
-skid_regime skid_regime_copy(const skid_regime *regime)
+/* That a factor is nonzero goes without saying once a product has a sign. */
+static void record(skid_regime *regime, skid_expr formula, skid_signs sign)
 {
-    skid_regime copy = *regime;
-    copy.conditions = NULL;
-    copy.condition_count = 0;
-    for (int k = 0; k < regime->condition_count; k++)
-        record(&copy, regime->conditions[k].formula, regime->conditions[k].sign);
-    return copy;
+    skid_graph *graph = regime->graph;
+    skid_condition *kept = NULL;
+    int count = 0;
+    for (int k = 0; k < regime->condition_count; k++) {
+        const skid_condition known = regime->conditions[k];
+        if (known.formula == formula ? (known.sign & sign) == known.sign
+                                     : sign == SKID_SIGN_NONZERO && known.sign != sign &&
+                                           divides(graph, formula, known.formula))
+            return;
+    }
+    for (int k = 0; k < regime->condition_count; k++) {
+        const skid_condition known = regime->conditions[k];
+        if (sign == SKID_SIGN_NONZERO || known.sign != SKID_SIGN_NONZERO ||
+            !divides(graph, known.formula, formula))
+            SKID_APPEND(skid_graph_arena(graph), kept, count, known);
+    }
+    SKID_APPEND(skid_graph_arena(graph), kept, count, (skid_condition){formula, sign});
+    regime->conditions = kept;
+    regime->condition_count = count;
 }
 
 /* Past the budget e is its own only factor. */

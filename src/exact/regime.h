@@ -11,7 +11,7 @@ typedef struct {
     skid_signs sign; /* positive, negative or nonzero */
 } skid_condition;
 
-/* Its lists live in the graph's arena. */
+/* Its lists live in the graph's arena, and are never changed in place: a copy is independent. */
 typedef struct {
     skid_graph *graph;
     int value_count, condition_count;
@@ -25,9 +25,6 @@ typedef struct {
 /* At the values of the system's parameters and start symbols.  Symbols that have none, which is all
  * of them if system is NULL, are at a general point. */
 skid_regime skid_regime_new(skid_graph *graph, const skid_system *system);
-
-/* One with conditions of its own, which start as those of regime. */
-skid_regime skid_regime_copy(const skid_regime *regime);
 
 /* e at the values. */
 skid_expr skid_regime_value(const skid_regime *regime, skid_expr e);

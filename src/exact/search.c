@@ -1,5 +1,7 @@
 #include "exact/search.h"
 
+#include <string.h>
+
 #include "algebra/calculus.h"
 #include "base/text.h"
 
@@ -93,4 +95,23 @@ const char *skid_block_names(const skid_search *search, const skid_block *block)
     if (block->size > MOST)
         skid_text_printf(&text, " and %d more", block->size - MOST);
     return skid_text_finish(search->arena, &text);
+}
+
+void skid_search_note(skid_search *search, const skid_block *block, const char *state)
+{
+    int *steps = &search->solution->step_count;
+    if (search->noted_count > 0 && search->noted_step == *steps - 1 &&
+        strcmp(search->noted_state, state) == 0) {
+        --*steps;
+    } else {
+        search->noted = NULL;
+        search->noted_count = 0;
+    }
+    for (int k = 0; k < block->size; k++)
+        SKID_APPEND(search->arena, search->noted, search->noted_count, block->variables[k]);
+    search->noted_state = state;
+    search->noted_step = *steps;
+    const skid_block all = {.size = search->noted_count, .variables = search->noted};
+    skid_search_say(search, "%s %s %s.", skid_block_names(search, &all),
+                    all.size == 1 ? "is" : "are", state);
 }

@@ -22,6 +22,11 @@ typedef struct {
     int antiderivative_count;
     skid_binding *antiderivatives;
 
+    /* The latest sentence of skid_search_note. */
+    const char *noted_state;
+    int noted_step, noted_count;
+    skid_expr *noted;
+
     const char *obstacle; /* why the latest block was refused, if there is more to say */
 } skid_search;
 
@@ -51,11 +56,14 @@ skid_expr skid_search_name(skid_search *search, const char *name, skid_expr valu
 void skid_search_say(skid_search *search, const char *format, ...) SKID_PRINTF(2);
 void skid_search_show(skid_search *search, skid_expr left, skid_expr right);
 void skid_search_guard(skid_search *search, skid_expr formula);
+/* "x is constant", joined with the sentence before if that said the same of others. */
+void skid_search_note(skid_search *search, const skid_block *block, const char *state);
 /* "alpha and beta" */
 const char *skid_block_names(const skid_search *search, const skid_block *block);
 
-/* The integral from 0 of a formula in time and solved variables, proved; or SKID_NONE. */
-skid_expr skid_search_integrate(skid_search *search, skid_expr integrand);
+/* start plus the integral from 0 of a formula in time and solved variables, proved; or SKID_NONE.
+ */
+skid_expr skid_search_integrate(skid_search *search, skid_expr start, skid_expr integrand);
 
 /* The methods.  Each returns whether it has a proposal. */
 bool skid_block_linear(skid_search *search, skid_block *block);

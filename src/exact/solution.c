@@ -128,15 +128,15 @@ static bool is_quadrature(const skid_search *search, const skid_block *block)
 
 static bool propose_integral(skid_search *search, skid_block *block)
 {
-    const skid_expr integral = skid_search_integrate(search, block->rates[0]);
-    if (integral == SKID_NONE)
+    block->proposal[0] = skid_search_integrate(search, block->starts[0], block->rates[0]);
+    if (block->proposal[0] == SKID_NONE)
         return false;
-    block->proposal[0] = skid_add(search->graph, block->starts[0], integral);
     block->proved = true;
-    if (block->members[0] < search->solution->system->reduced)
-        block->kind = kind_of_integral(search, integral);
-    skid_search_say(search, integral == SKID_ZERO ? "%s is constant." : "%s is a quadrature.",
-                    skid_block_names(search, block));
+    if (block->members[0] < search->solution->system->reduced ||
+        search->solution->kind == SKID_KIND_POLYNOMIAL)
+        block->kind = kind_of_integral(search, block->proposal[0]);
+    skid_search_note(search, block,
+                     block->proposal[0] == block->starts[0] ? "constant" : "found by quadrature");
     return true;
 }
 
@@ -168,8 +168,7 @@ static bool propose_rest(skid_search *search, skid_block *block)
     *block = part;
     block->proposal = block->starts;
     block->proved = true;
-    skid_search_say(search, "From this start %s %s constant.", skid_block_names(search, block),
-                    block->size == 1 ? "is" : "are");
+    skid_search_note(search, block, "constant from this start");
     return true;
 }
 
@@ -193,7 +192,7 @@ static bool propose(skid_search *search, skid_block *block)
 static void accept(skid_search *search, const skid_block *block)
 {
     skid_solution *solution = search->solution;
-    if (block->members[0] < solution->system->reduced && block->kind > solution->kind)
+    if (block->kind > solution->kind)
         solution->kind = block->kind;
     for (int k = 0; k < block->size; k++) {
         const skid_expr formula = skid_search_expand(search, block->proposal[k]);
@@ -223,7 +222,7 @@ static bool leave_open(skid_search *search, const skid_block *block, bool has_in
     solution->integrands[k] = skid_search_expand(search, block->rates[0]);
     if (k < reduced)
         solution->kind = SKID_KIND_INTEGRAL;
-    skid_search_say(search, "%s is left as an integral.", skid_block_names(search, block));
+    skid_search_note(search, block, "left under an integral sign");
     return true;
 }
 

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     const skid_system *system;
-    skid_solution_kind kind; /* the least simple among the reduced variables */
+    skid_solution_kind kind; /* the least simple; positions count only beside polynomials */
 
     /* For each variable a formula in SKID_TIME, the parameters and the start symbols (alpha_0);
      * skid_system_evaluate puts in the values.  Where that is SKID_NONE, the variable is its start

@@ -204,7 +204,7 @@ static const skid_solution *solve_near_limit(const skid_split *split)
 static bool solution_shadows(reader *r, const skid_solution *solution, int group)
 {
     const skid_expr small = r->expansion->split->small, mark = skid_symbol_dummy(r->graph, 0);
-    skid_regime regime = skid_regime_copy(&solution->regime);
+    skid_regime regime = solution->regime;
     skid_exppoly_ring ring = {r->graph, r->ring.arena, SKID_TIME, &regime, false};
     for (int k = 0; k < solution->system->dimension; k++) {
         if (!skid_shadow_covers(solution->system, k, group))
@@ -276,7 +276,7 @@ static skid_expr *find_rest(skid_arena *arena, const skid_system *ideal)
     if (!solved || !isinf(skid_solution_lifetime(solution, INFINITY).until))
         return NULL;
     skid_expr *rest = SKID_NEW(arena, skid_expr, ideal->dimension);
-    skid_regime regime = skid_regime_copy(&solution->regime);
+    skid_regime regime = solution->regime;
     for (int k = 0; k < ideal->dimension; k++) {
         const skid_expr limit = skid_solution_limit(solution, &regime, k).value;
         if (limit == SKID_NONE)

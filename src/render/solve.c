@@ -135,13 +135,22 @@ static void write_condition(skid_page *page, json_t *list, skid_expr left, const
                                     "relation", relation, "right", skid_page_formula(page, right)));
 }
 
-/* Those of the regime that its earlier self did not have. */
+static bool is_stated(const skid_regime *regime, skid_condition condition)
+{
+    for (int k = 0; k < regime->condition_count; k++)
+        if (regime->conditions[k].formula == condition.formula &&
+            regime->conditions[k].sign == condition.sign)
+            return true;
+    return false;
+}
+
+/* After earlier ones, only new signs: what a limit divides by is plain to see. */
 static void write_conditions(skid_page *page, json_t *list, const skid_regime *regime,
                              const skid_regime *earlier, const char *lead)
 {
     for (int k = 0; k < regime->condition_count; k++) {
         const skid_condition c = regime->conditions[k];
-        if (earlier && k < earlier->condition_count && earlier->conditions[k].sign == c.sign)
+        if (earlier && (c.sign == SKID_SIGN_NONZERO || is_stated(earlier, c)))
             continue;
         if (json_array_size(list) == 0)
             skid_page_paragraph(page, "%s", lead);
@@ -206,17 +215,20 @@ static void write_limits(skid_page *page, const skid_solution *solution)
             skid_page_relation(page, solution->guards[k], "!=", SKID_ZERO, NULL);
         return;
     }
-    skid_regime regime = skid_regime_copy(&solution->regime);
+    skid_regime regime = solution->regime;
     json_t *limits = json_object(), *conditions = json_array();
     skid_text rest = {0};
-    for (int k = 0; k < system->dimension; k++)
+    for (int k = 0; k < system->dimension; k++) {
+        skid_regime own = regime;
+        const skid_limit limit = skid_solution_limit(solution, &own, k);
+        regime = limit.value != SKID_NONE ? own : regime;
         json_object_set_new(limits, skid_symbol_of(graph, system->variables[k])->spelling,
-                            write_limit(page, &rest, graph, &regime, system->variables[k],
-                                        skid_solution_limit(solution, &regime, k)));
+                            write_limit(page, &rest, graph, &regime, system->variables[k], limit));
+    }
+    write_conditions(page, conditions, &regime, &solution->regime, "provided that");
     if (rest.length)
-        skid_page_paragraph(page, "%s.", rest.data);
+        skid_page_paragraph(page, "At the values in use %s.", rest.data);
     skid_text_clear(&rest);
-    write_conditions(page, conditions, &regime, &solution->regime, "These limits also rest on");
     json_object_set_new(skid_page_json(page), "limits", limits);
     json_object_set_new(skid_page_json(page), "limit_conditions", conditions);
 }

@@ -57,7 +57,7 @@ static const struct {
     {"exponential", ROD "gravity -2i\n" MOVING},
     {"exponential",
      UNEQUAL "knife A across A B\nknife B across A B\ngravity -i\nstart omega = 2\n"},
-    {"polynomial", UNEQUAL "knife A along A B\nknife B along A B angle 1/3\nstart omega = 2\n"},
+    {"exponential", UNEQUAL "knife A along A B\nknife B along A B angle 1/3\nstart omega = 2\n"},
     {"elementary", ROD "dissipation omega^2\ngravity -i\n" MOVING},
     {"bessel", UNEQUAL "knife A along A B friction c*m\nknife B along A B friction c*M\n" MOVING},
     {"bessel", ROD "knife A along A B friction c\nknife B along A B friction c\n"
