@@ -144,8 +144,10 @@ static skid_status parse_primary(skid_node **result, skid_parser *parser)
         SKID_TRY(skid_parser_expression(result, parser));
         SKID_TRY(close_bracket(parser));
     } else if (token->name || token->number) {
-        if (token->kind == SKID_TOKEN_IMAGINARY && token[1].kind == SKID_TOKEN_POWER)
-            return skid_mistake_imaginary(parser);
+        if (token->kind == SKID_TOKEN_IMAGINARY && token[1].kind == SKID_TOKEN_POWER) {
+            skid_mistake_imaginary(parser);
+            return SKID_BAD_INPUT;
+        }
         *result = new_node(parser, token->name                        ? SKID_NODE_NAME
                                    : token->kind == SKID_TOKEN_NUMBER ? SKID_NODE_NUMBER
                                                                       : SKID_NODE_IMAGINARY);
@@ -153,7 +155,8 @@ static skid_status parse_primary(skid_node **result, skid_parser *parser)
         (*result)->number = token->number;
         parser->token++;
     } else {
-        return skid_mistake_expected(parser, "a value");
+        skid_mistake_expected(parser, "a value");
+        return SKID_BAD_INPUT;
     }
     return finish(parser, *result, token);
 }
@@ -184,7 +187,8 @@ static skid_status parse_bound_operand(skid_node **result, skid_parser *parser)
     if (token->kind != SKID_TOKEN_IMAGINARY)
         return parse_signed(result, parser);
     parser->token = token;
-    return skid_mistake_imaginary(parser);
+    skid_mistake_imaginary(parser);
+    return SKID_BAD_INPUT;
 }
 
 /* power: rate ["^" signed] */

@@ -127,7 +127,7 @@ skid_status skid_mistake_after_value(skid_parser *parser, const char *what)
     return SKID_BAD_INPUT;
 }
 
-skid_status skid_mistake_imaginary(skid_parser *parser)
+void skid_mistake_imaginary(skid_parser *parser)
 {
     const skid_token *token = parser->token;
     skid_span digits = token->span;
@@ -138,7 +138,7 @@ skid_status skid_mistake_imaginary(skid_parser *parser)
     if (token[1].kind == SKID_TOKEN_POWER) {
         skid_diag_record(parser->diag, token->span, "a power of '%si' is ambiguous", number);
         skid_diag_help(parser->diag, "write (%si)^n or %s*i^n", number, number);
-        return SKID_BAD_INPUT;
+        return;
     }
     const skid_token *sign = token - 1;
     while (sign->kind == SKID_TOKEN_PLUS || sign->kind == SKID_TOKEN_MINUS)
@@ -150,7 +150,6 @@ skid_status skid_mistake_imaginary(skid_parser *parser)
     skid_diag_record(parser->diag, skid_parser_span(parser, start), "'%s%si' is ambiguous", before,
                      number);
     skid_diag_help(parser->diag, "write (%s%s)*i or %s(%si)", before, number, before, number);
-    return SKID_BAD_INPUT;
 }
 
 static bool is_decimal_comma(const skid_token *comma)

@@ -250,8 +250,7 @@ static const char *complaint(skid_parser *parser, const skid_statement *statemen
 {
     for (int i = 0; i < WORD_COUNT; i++)
         if ((rules[statement->kind].required & ~given) >> i & 1)
-            return skid_arena_printf(parser->arena, "a %s needs its %s", keywords[statement->kind],
-                                     clause_words[i]);
+            return skid_arena_printf(parser->arena, "this statement needs a %s", clause_words[i]);
     if (statement->kind == SKID_STATEMENT_ROD &&
         !(given & CLAUSE(LENGTH)) == !(given & TELESCOPING))
         return "a rod either has a length or is telescoping";

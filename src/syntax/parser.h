@@ -21,14 +21,14 @@ bool skid_parser_accept(skid_parser *parser, skid_token_kind kind);
 /* The function of that name, in any case, or -1. */
 int skid_function_find(const char *name);
 
-/* mistake.c: each records an error at or near the next token and returns SKID_BAD_INPUT. */
+/* mistake.c: each records an error at or near the next token.  A status is SKID_BAD_INPUT. */
 
 /* Something else should stand here. */
 skid_status skid_mistake_expected(skid_parser *parser, const char *what);
 /* The same where an expression has just ended, so that an operator may be missing. */
 skid_status skid_mistake_after_value(skid_parser *parser, const char *what);
 /* The next token is an imaginary number such as 2i, where it could be read in two ways. */
-skid_status skid_mistake_imaginary(skid_parser *parser);
+void skid_mistake_imaginary(skid_parser *parser);
 /* After any error: blames a decimal comma instead, if one was passed on the way to it. */
 void skid_mistake_decimal_comma(skid_parser *parser);
 

@@ -74,7 +74,7 @@ static const struct {
     {"rod A B", "a rod either has a length or is telescoping", "rod A B telescoping"},
     {"rod A B telescoping length 1", "either has a length or", NULL},
     {"rod A B length 1 length 2", "1:18: error: 'length' is given twice", NULL},
-    {"spring A B rest 1", "a spring needs its stiffness", "spring A B stiffness K"},
+    {"spring A B rest 1", "this statement needs a stiffness", "spring A B stiffness K"},
     {"spring A B stiffness 1 length 2", "not 'length'", "[rest L]"},
     {"hinge A B C angle 0 torque 1", "prescribed takes no stiffness", NULL},
     {"steady 2*x = 1", "'steady' sets a variable, not a formula", NULL},
