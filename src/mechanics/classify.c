@@ -12,7 +12,7 @@ typedef struct {
     const skid_configuration *configuration;
     skid_frame frame;
     skid_expr **rows;
-    skid_echelon fields;
+    skid_field_span fields;
 } inquiry;
 
 static const skid_expr *rate_symbols(const skid_place *place, const skid_configuration *c)
@@ -48,12 +48,12 @@ static skid_status make_rows(inquiry *s, skid_diag *diag)
     return SKID_OK;
 }
 
-static skid_vector_fate add_row(skid_echelon *span, skid_frame *frame, const skid_expr row[])
+static skid_vector_fate add_row(skid_field_span *span, skid_frame *frame, const skid_expr row[])
 {
     return skid_fields_add(span, frame, SKID_COPY(frame->arena, row, frame->size));
 }
 
-static bool pivots_on_time(const skid_echelon *span, const inquiry *s)
+static bool pivots_on_time(const skid_field_span *span, const inquiry *s)
 {
     return span->count > 0 && span->pivots[span->count - 1] == s->configuration->coordinate_count;
 }
@@ -61,7 +61,7 @@ static bool pivots_on_time(const skid_echelon *span, const inquiry *s)
 static skid_status find_fields(inquiry *s, skid_diag *diag)
 {
     const skid_configuration *c = s->configuration;
-    skid_echelon all = {0}, given = {0};
+    skid_field_span all = {0}, given = {0};
     s->result->forms = SKID_NEW(s->frame.arena, skid_expr, c->form_count);
     s->result->redundant = SKID_NEW(s->frame.arena, bool, c->form_count);
     for (int k = 0; k < c->form_count; k++) {
@@ -86,7 +86,7 @@ static skid_status find_fields(inquiry *s, skid_diag *diag)
 
 /* With time, the last field is the one in which it passes. */
 static skid_velocities velocities_of(const inquiry *s, skid_frame *frame,
-                                     const skid_echelon *fields)
+                                     const skid_field_span *fields)
 {
     const int n = s->configuration->coordinate_count;
     skid_velocities velocities = {.count = fields->count - s->result->with_time};
@@ -113,7 +113,8 @@ static void find_rates(inquiry *s)
     }
 }
 
-static skid_growth grow(const inquiry *s, skid_frame *frame, const skid_echelon *fields, int most)
+static skid_growth grow(const inquiry *s, skid_frame *frame, const skid_field_span *fields,
+                        int most)
 {
     const skid_growth growth = skid_fields_grow(frame, fields, most + s->result->with_time);
     for (int k = 0; k < growth.count; k++)
@@ -203,11 +204,11 @@ static void examine_start(inquiry *s, const skid_place *start)
     const int n = s->configuration->coordinate_count;
     skid_frame frame = s->frame;
     frame.here = start;
-    skid_echelon rows = {0};
+    skid_field_span rows = {0};
     for (int k = 0; k < s->configuration->form_count; k++)
         if (add_row(&rows, &frame, s->rows[k]) == SKID_VECTOR_POLE || pivots_on_time(&rows, s))
             return;
-    const skid_echelon fields = skid_fields_kernel(&frame, &rows);
+    const skid_field_span fields = skid_fields_kernel(&frame, &rows);
     if (fields.count == s->fields.count && result->growth.complete)
         result->growth_at_start =
             grow(s, &frame, &fields, result->growth.ranks[result->growth.count - 1]);

@@ -29,7 +29,7 @@ void skid_formula_list_add(skid_formula_list *list, skid_arena *arena, skid_expr
     SKID_APPEND(arena, list->items, list->count, e);
 }
 
-double skid_sample_next(uint64_t *state)
+double skid_random_next(uint64_t *state)
 {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return ldexp((double)(*state >> 24), -40);
@@ -99,9 +99,9 @@ typedef struct {
 
 static double sample_symbol(skid_graph *graph, skid_expr symbol, uint64_t *state, bool positive)
 {
-    const double size = 0.4 + 1.6 * skid_sample_next(state);
+    const double size = 0.4 + 1.6 * skid_random_next(state);
     const skid_signs signs = skid_sign_as_written(graph, symbol);
-    const bool either = !positive && skid_sample_next(state) < 0.5;
+    const bool either = !positive && skid_random_next(state) < 0.5;
     return !(signs & SKID_SIGN_POSITIVE) || ((signs & SKID_SIGN_NEGATIVE) && either) ? -size : size;
 }
 

@@ -37,7 +37,9 @@ typedef struct {
 void skid_conserved_find(skid_formula_list *known, skid_arena *arena, const skid_motion *motion,
                          skid_formula_list candidates);
 
-/* The same on every machine: the next of a sequence in [0, 1), from a state that starts at 0. */
-double skid_sample_next(uint64_t *state);
+/* The next of a sequence in [0, 1), from a state that starts at 0.  It is the same on every machine
+ * and, unlike skid_sample_noise, has no pattern that could make independent formulas look related.
+ */
+double skid_random_next(uint64_t *state);
 
 #endif

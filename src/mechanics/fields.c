@@ -14,7 +14,7 @@ static skid_expr shortened(skid_graph *graph, skid_expr e)
     const int size = skid_tree_size(graph, e);
     const skid_expr simple =
         size > LARGEST_SIMPLIFIED ? SKID_NONE : skid_simplify_within(graph, e, SKID_BUDGET_QUICK);
-    return simple != SKID_NONE && skid_tree_size(graph, simple) <= size ? simple : e;
+    return simple != SKID_NONE && skid_tree_size(graph, simple) <= 2 * size ? simple : e;
 }
 
 static void tidy_all(skid_frame *frame, skid_expr entries[], int count)
@@ -59,7 +59,7 @@ static void subtract_multiple(skid_frame *frame, skid_expr vector[], const skid_
     vector[pivot] = SKID_ZERO;
 }
 
-skid_vector_fate skid_fields_add(skid_echelon *span, skid_frame *frame, skid_expr vector[])
+skid_vector_fate skid_fields_add(skid_field_span *span, skid_frame *frame, skid_expr vector[])
 {
     for (int k = 0; k < span->count; k++)
         subtract_multiple(frame, vector, span->rows[k], span->pivots[k]);
@@ -94,12 +94,12 @@ skid_vector_fate skid_fields_add(skid_echelon *span, skid_frame *frame, skid_exp
     return SKID_VECTOR_NEW;
 }
 
-skid_echelon skid_fields_kernel(skid_frame *frame, const skid_echelon *rows)
+skid_field_span skid_fields_kernel(skid_frame *frame, const skid_field_span *rows)
 {
     bool *is_pivot = SKID_NEW(frame->arena, bool, frame->size);
     for (int k = 0; k < rows->count; k++)
         is_pivot[rows->pivots[k]] = true;
-    skid_echelon kernel = {0};
+    skid_field_span kernel = {0};
     for (int column = 0; column < frame->size; column++) {
         if (is_pivot[column])
             continue;
@@ -160,7 +160,7 @@ typedef struct {
 
 typedef struct {
     skid_frame *frame;
-    skid_echelon span;
+    skid_field_span span;
     generation fields, vanishing;
     int most, brackets, last_node;
 } flag;
@@ -209,7 +209,7 @@ static bool breed(generation *next, flag *f, const generation *last)
     return true;
 }
 
-skid_growth skid_fields_grow(skid_frame *frame, const skid_echelon *fields, int most)
+skid_growth skid_fields_grow(skid_frame *frame, const skid_field_span *fields, int most)
 {
     flag f = {.frame = frame, .most = most};
     f.last_node = skid_graph_size(frame->graph) + MOST_NODES;

@@ -22,7 +22,7 @@ typedef struct {
     int count;
     skid_expr **rows;
     int *pivots;
-} skid_echelon;
+} skid_field_span;
 
 typedef enum {
     SKID_VECTOR_NEW,       /* it has joined the span */
@@ -32,21 +32,21 @@ typedef enum {
 } skid_vector_fate;
 
 /* Leaves in the vector what the span lacks of it. */
-skid_vector_fate skid_fields_add(skid_echelon *span, skid_frame *frame, skid_expr vector[]);
+skid_vector_fate skid_fields_add(skid_field_span *span, skid_frame *frame, skid_expr vector[]);
 
 /* The fields that the rows annihilate: for each column without a pivot, in order, the one that is 1
  * there and 0 in the other such columns.  Their pivots are those columns. */
-skid_echelon skid_fields_kernel(skid_frame *frame, const skid_echelon *rows);
+skid_field_span skid_fields_kernel(skid_frame *frame, const skid_field_span *rows);
 
 /* A multiple of the vector without denominators, if one is found. */
 skid_expr *skid_fields_clear(skid_frame *frame, const skid_expr vector[]);
 
 skid_expr *skid_fields_bracket(skid_frame *frame, const skid_expr a[], const skid_expr b[]);
 
-/* e simplified if that is cheap and makes it no longer; SKID_ZERO if it is zero everywhere. */
+/* e simplified if that is cheap and makes it little longer; SKID_ZERO if it is zero everywhere. */
 skid_expr skid_fields_tidy(skid_frame *frame, skid_expr e);
 
 /* The growth vector of the fields here, which ends if it reaches most directions. */
-skid_growth skid_fields_grow(skid_frame *frame, const skid_echelon *fields, int most);
+skid_growth skid_fields_grow(skid_frame *frame, const skid_field_span *fields, int most);
 
 #endif

@@ -6,6 +6,7 @@
 #include "algebra/number.h"
 #include "algebra/ring.h"
 #include "mechanics/conserved.h"
+#include "mechanics/sample.h"
 
 enum { PRECISION = 448, ZERO_BITS = 200 };
 
@@ -72,55 +73,17 @@ static void scatter(skid_place *place, int moved, double reach, uint64_t *state)
         const skid_expr value = place->values[i];
         if (value != SKID_NONE && i >= moved)
             continue;
-        const double step = 0.25 + 0.75 * skid_sample_next(state);
+        const double step = 0.25 + 0.75 * skid_random_next(state);
         const double old = value == SKID_NONE ? NAN : skid_value_double(place->graph, value);
         const skid_signs signs = skid_sign_as_written(place->graph, place->symbols[i]);
         const double sign = signs & SKID_SIGN_POSITIVE ? 1 : -1;
         const double size =
-            skid_sample_next(state) < 0.5 ? 1 + reach * step : 1 / (1 + reach * step);
+            skid_random_next(state) < 0.5 ? 1 + reach * step : 1 / (1 + reach * step);
         const double fresh = !isfinite(old) ? sign * (0.5 + step) * size
                              : old == 0     ? sign * reach * step
                                             : old * size;
         place->values[i] = skid_from_double(place->graph, (float)fresh);
     }
-}
-
-/* Gaussian elimination with full pivoting picks independent equations, and a coordinate for each.
- */
-static int choose_unknowns(int rows[], int columns[], double matrix[], int count, int n)
-{
-    double first = 0;
-    for (int rank = 0;; rank++) {
-        int best = 0;
-        for (int k = 0; k < count * n; k++)
-            best = fabs(matrix[k]) > 1.001 * fabs(matrix[best]) ? k : best;
-        const double pivot = matrix[best];
-        first = rank == 0 ? fabs(pivot) : first;
-        if (!(fabs(pivot) > 1e-9 * first) || rank == count)
-            return rank;
-        const int row = rows[rank] = best / n, column = columns[rank] = best % n;
-        for (int i = 0; i < count; i++) {
-            const double factor = matrix[i * n + column] / pivot;
-            for (int j = 0; i != row && j < n; j++)
-                matrix[i * n + j] -= factor * matrix[row * n + j];
-        }
-        for (int j = 0; j < n; j++)
-            matrix[row * n + j] = 0;
-    }
-}
-
-static double *evaluate(skid_arena *arena, const skid_place *place, const skid_expr formulas[],
-                        int count)
-{
-    double *inputs = SKID_NEW(arena, double, place->count);
-    for (int i = 0; i < place->count; i++)
-        inputs[i] = skid_value_double(place->graph, place->values[i]);
-    const skid_tape tape =
-        skid_tape_make(arena, place->graph, place->symbols, place->count, formulas, count);
-    const skid_ring ring = skid_ring_double(place->graph);
-    double *results = SKID_NEW(arena, double, count);
-    skid_ring_evaluate(results, &tape, inputs, &ring);
-    return results;
 }
 
 /* Solves the equations that are independent at guide for as many of the n coordinates. */
@@ -129,24 +92,31 @@ static bool settle(skid_place *place, skid_arena *arena, const skid_place *guide
 {
     skid_graph *graph = place->graph;
     const int count = equations.count;
+    skid_sample sample = {.graph = graph, .arena = arena};
+    for (int i = 0; i < guide->count; i++)
+        skid_sample_set(&sample, guide->symbols[i], skid_value_double(graph, guide->values[i]));
     skid_expr *jacobian = SKID_NEW(arena, skid_expr, count * n);
     skid_jacobian(jacobian, graph, equations.items, count, place->symbols, n);
-    int *rows = SKID_NEW(arena, int, count), *columns = SKID_NEW(arena, int, count);
-    const int rank =
-        choose_unknowns(rows, columns, evaluate(arena, guide, jacobian, count * n), count, n);
-    skid_expr *unknowns = SKID_NEW(arena, skid_expr, 3 * rank);
-    skid_expr *chosen = unknowns + rank, *roots = chosen + rank;
-    double *guesses = SKID_NEW(arena, double, rank);
-    for (int k = 0; k < rank; k++) {
-        guesses[k] = skid_value_double(graph, guide->values[columns[k]]);
-        unknowns[k] = place->values[columns[k]] = place->symbols[columns[k]];
-        chosen[k] = equations.items[rows[k]];
+    double *slopes = skid_sample_all(&sample, jacobian, count * n);
+
+    skid_echelon echelon = {.arena = arena, .columns = n};
+    skid_expr *unknowns = SKID_NEW(arena, skid_expr, 3 * count);
+    skid_expr *chosen = unknowns + count, *roots = chosen + count;
+    double *guesses = SKID_NEW(arena, double, count);
+    for (int row = 0; row < count; row++) {
+        const int k = echelon.rank, column = skid_echelon_add(&echelon, slopes + row * n, NULL, 0);
+        if (column < 0)
+            continue;
+        unknowns[k] = place->values[column] = place->symbols[column];
+        guesses[k] = sample.values[column];
+        chosen[k] = equations.items[row];
     }
+    const int rank = echelon.rank;
     skid_substitute_all(chosen, graph, chosen, rank, place->symbols, place->values, place->count);
     if (rank == 0 || !skid_root_define(roots, graph, unknowns, chosen, guesses, rank))
         return false;
     for (int k = 0; k < rank; k++)
-        place->values[columns[k]] = roots[k];
+        place->values[echelon.pivots[k]] = roots[k];
     return true;
 }
 

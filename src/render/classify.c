@@ -106,75 +106,93 @@ static void render_constraints(skid_page *page, const skid_classification *c)
     }
 }
 
-/* A table with a column for each coordinate's rate, and a row for each named vector. */
+/* Named vectors, with an entry for each coordinate's rate. */
 typedef struct {
-    const skid_classification *c;
-    skid_page *page;
-    const char **cells;
-    int count;
-    bool in_numbers;
-} table;
+    const char *name;
+    const skid_expr *entries;
+} vector;
 
-static table open_table(skid_page *page, const skid_classification *c, bool in_numbers)
+static bool fits(const skid_classification *c, const skid_expr entries[], int count, int nodes)
 {
-    const skid_configuration *configuration = c->configuration;
-    table t = {.c = c, .page = page, .in_numbers = in_numbers};
-    SKID_APPEND(arena_of(c), t.cells, t.count, "");
-    for (int i = 0; i < configuration->coordinate_count; i++)
-        SKID_APPEND(arena_of(c), t.cells, t.count,
-                    skid_page_inline(page, skid_symbol_rate(configuration->graph,
-                                                            configuration->coordinates[i])));
-    return t;
+    for (int i = 0; i < count && nodes >= 0; i++)
+        nodes -= skid_tree_size(c->configuration->graph, entries[i]);
+    return nodes >= 0;
 }
 
-/* Returns the row as JSON. */
-static json_t *add_row(table *t, const char *name, const skid_expr vector[])
+static skid_expr rate_of(const skid_classification *c, int i)
 {
-    const int n = t->c->configuration->coordinate_count;
-    skid_arena *arena = arena_of(t->c);
-    SKID_APPEND(arena, t->cells, t->count, name);
-    if (!t->in_numbers) {
-        vector = shortened(t->page, t->c, vector, n);
+    return skid_symbol_rate(c->configuration->graph, c->configuration->coordinates[i]);
+}
+
+static const char *cell(skid_page *page, const skid_classification *c, skid_expr e, bool as_number)
+{
+    char digits[SKID_DOUBLE_CHARS];
+    if (!as_number)
+        return skid_page_inline(page, e);
+    skid_text_double(digits, skid_value_double(c->configuration->graph, e));
+    return skid_arena_printf(arena_of(c), "%s", digits);
+}
+
+/* As a table, or each by itself where a row would be too wide. */
+static void show_vectors(skid_page *page, const skid_classification *c, const vector vectors[],
+                         int count, bool as_numbers)
+{
+    enum { WIDEST_ROW = 45 }; /* in nodes */
+    const int n = c->configuration->coordinate_count;
+    const char **cells = SKID_NEW(arena_of(c), const char *, (count + 1) * (n + 1)), **next = cells;
+    bool narrow = true;
+    for (int k = -1; k < count; k++) {
+        *next++ = k < 0 ? "" : vectors[k].name;
         for (int i = 0; i < n; i++)
-            SKID_APPEND(arena, t->cells, t->count, skid_page_inline(t->page, vector[i]));
-        return formulas_json(t->page, vector, n);
+            *next++ = k < 0 ? cell(page, c, rate_of(c, i), false)
+                            : cell(page, c, vectors[k].entries[i], as_numbers);
+        narrow = narrow && (k < 0 || as_numbers || fits(c, vectors[k].entries, n, WIDEST_ROW));
     }
+    if (narrow && count > 0)
+        skid_page_table(page, cells, count + 1, n + 1);
+    for (int k = 0; !narrow && k < count; k++) {
+        skid_page_paragraph(page, "%s:", vectors[k].name);
+        for (int i = 0; i < n; i++)
+            skid_page_equation(page, rate_of(c, i), vectors[k].entries[i]);
+    }
+}
+
+static json_t *numbers_json(const skid_classification *c, const skid_expr entries[])
+{
     json_t *numbers = json_array();
-    for (int i = 0; i < n; i++) {
-        char digits[SKID_DOUBLE_CHARS];
-        const double value = skid_value_double(t->c->configuration->graph, vector[i]);
-        SKID_APPEND(arena, t->cells, t->count,
-                    skid_arena_printf(arena, "%s", skid_text_double(digits, value)));
+    for (int i = 0; i < c->configuration->coordinate_count; i++) {
+        const double value = skid_value_double(c->configuration->graph, entries[i]);
         json_array_append_new(numbers, isfinite(value) ? json_real(value) : json_null());
     }
     return numbers;
 }
 
-static void close_table(const table *t)
+static const char *field_name(const skid_classification *c, const skid_velocities *velocities,
+                              int k)
 {
-    const int columns = t->c->configuration->coordinate_count + 1;
-    if (t->count > columns)
-        skid_page_table(t->page, t->cells, t->count / columns, columns);
-}
-
-static const char *field_name(const skid_classification *c, int k)
-{
-    return k == c->allowed.count ? "X0" : skid_arena_printf(arena_of(c), "X%d", k + 1);
+    return k == velocities->count ? "X0" : skid_arena_printf(arena_of(c), "X%d", k + 1);
 }
 
 static void render_velocities(json_t *object, skid_page *page, const skid_classification *c,
                               const skid_velocities *velocities)
 {
-    table t = open_table(page, c, velocities != &c->allowed);
+    const int n = c->configuration->coordinate_count, count = velocities->count + c->with_time;
+    const bool as_numbers = velocities != &c->allowed;
+    vector *vectors = SKID_NEW(arena_of(c), vector, count);
     json_t *rows = json_array();
     json_object_set_new(object, "velocities", rows);
-    if (velocities->drift)
-        json_object_set_new(object, "drift", add_row(&t, "X0", velocities->drift));
-    for (int k = 0; k < velocities->count; k++)
-        json_array_append_new(rows,
-                              add_row(&t, skid_arena_printf(arena_of(c), "X%d", k + 1),
-                                      velocities->fields + k * c->configuration->coordinate_count));
-    close_table(&t);
+    for (int k = 0; k < count; k++) {
+        const skid_expr *entries =
+            k < velocities->count ? velocities->fields + k * n : velocities->drift;
+        entries = as_numbers ? entries : shortened(page, c, entries, n);
+        vectors[k] = (vector){field_name(c, velocities, k), entries};
+        json_t *row = as_numbers ? numbers_json(c, entries) : formulas_json(page, entries, n);
+        if (k < velocities->count)
+            json_array_append_new(rows, row);
+        else
+            json_object_set_new(object, "drift", row);
+    }
+    show_vectors(page, c, vectors, count, as_numbers);
 }
 
 static void render_allowed(skid_page *page, const skid_classification *c)
@@ -184,35 +202,45 @@ static void render_allowed(skid_page *page, const skid_classification *c)
         skid_page_paragraph(page,
                             "The constraints are driven, so time counts as one more coordinate. It "
                             "passes along X0, and the allowed velocities are X0%s.",
-                            c->allowed.count ? " plus any combination of the other rows"
-                                             : " alone");
+                            c->allowed.count ? " plus any combination of the others" : " alone");
     else
         skid_page_paragraph(page, "%s",
-                            c->allowed.count ? "They are the combinations of these rows."
+                            c->allowed.count ? "They are the combinations of the following."
                                              : "There are none: nothing can move.");
     render_velocities(skid_page_json(page), page, c, &c->allowed);
 }
 
 static void render_witness(skid_page *page, const skid_classification *c)
 {
-    const char *first = field_name(c, c->witness.first), *second = field_name(c, c->witness.second);
+    enum { LONGEST_SHOWN = 150 }; /* in nodes: a longer bracket explains nothing */
+    const int n = c->configuration->coordinate_count;
+    const char *first = field_name(c, &c->allowed, c->witness.first);
+    const char *second = field_name(c, &c->allowed, c->witness.second);
     skid_page_paragraph(page,
                         "Move a little along %s, then along %s, then back along each in the same "
                         "order. Every step is allowed, yet the path does not close: the gap points "
                         "along the Lie bracket of the two.",
                         first, second);
-    table t = open_table(page, c, false);
-    json_t *bracket =
-        add_row(&t, skid_arena_printf(arena_of(c), "[%s, %s]", first, second), c->witness.bracket);
-    json_object_set_new(skid_page_json(page), "bracket", bracket);
-    close_table(&t);
+    const vector bracket = {skid_arena_printf(arena_of(c), "[%s, %s]", first, second),
+                            c->witness.bracket};
+    if (fits(c, bracket.entries, n, LONGEST_SHOWN)) {
+        show_vectors(page, c, &bracket, 1, false);
+        json_object_set_new(skid_page_json(page), "bracket",
+                            formulas_json(page, bracket.entries, n));
+    }
     skid_page_paragraph(page,
                         "That direction is forbidden by %s, where it gives %s instead of 0. So "
                         "allowed steps add up to a forbidden one, which could not happen if the "
                         "constraints only restated relations among the positions (Frobenius' "
                         "theorem).",
                         c->configuration->forms[c->witness.form].what,
-                        skid_page_inline(page, *shortened(page, c, &c->witness.miss, 1)));
+                        fits(c, &c->witness.miss, 1, LONGEST_SHOWN / 3)
+                            ? skid_page_inline(page, c->witness.miss)
+                            : "a long formula");
+}
+
+static void render_growth(skid_page *page, const skid_classification *c)
+{
     skid_page_paragraph(page,
                         "The growth vector %s counts the directions that the allowed velocities "
                         "span by themselves, with their brackets, with brackets of those, and so "
@@ -229,15 +257,18 @@ static void render_witness(skid_page *page, const skid_classification *c)
 static void render_reason(skid_page *page, const skid_classification *c)
 {
     skid_page_heading(page, "Why");
-    if (c->kind == SKID_NONHOLONOMIC)
+    if (c->kind == SKID_NONHOLONOMIC) {
         render_witness(page, c);
-    else if (c->kind == SKID_UNCONSTRAINED)
+        render_growth(page, c);
+        return;
+    }
+    if (c->kind == SKID_UNCONSTRAINED)
         skid_page_paragraph(page,
                             "Nothing restricts the rates of these coordinates. Rods that close "
                             "no loop are built into the choice of coordinates.");
     else if (c->hidden_count == 0)
-        skid_page_paragraph(page, "The constraints say no more than the %s that the model states.",
-                            counted(c, c->given_count, "position relation"));
+        skid_page_paragraph(page, "The constraints say no more than the relations among the "
+                                  "positions that the model states.");
     else
         skid_page_paragraph(
             page,

@@ -52,7 +52,7 @@ static const char *const verdicts[][2] = {
     {"coord x, y, z, u, v\nconstraint z' = x*y'\nconstraint u' = x^2*y'\nconstraint v' = x*y*y'\n",
      "nonholonomic 5 (2 3 5) 0"},
     /* Integrable only on the surface that the position constraint picks. */
-    {"coord x, y, z, w\nconstraint w = 0\nconstraint z' = w*y*x'\n", "holonomic 4 (2) 0"},
+    {"coord x, y, z, w\nconstraint w = 0\nconstraint z' = w*y*x'\n", "holonomic 4 (2) 1"},
     /* With time: a moving wall, and a form that needs time as a coordinate. */
     {"coord x, y\nconstraint x' + y' = 2*t\n", "holonomic 2 (1) 1"},
     {"coord x, y\nconstraint y' = t*x'\n", "nonholonomic 2 (1 2) 0"},
