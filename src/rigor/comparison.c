@@ -12,17 +12,17 @@ typedef struct {
     skid_diag *diag;
     const skid_expansion *expansion;
     const skid_system *original;
-    skid_expr small;                         /* its value */
-    skid_expr *limit_symbols, *limit_values; /* of the expansion */
+    skid_expr small; /* its value */
+    const skid_matching *matching;
     int track_count, name_count;
-    skid_track *tracks;
+    skid_error_track *tracks;
 } comparison;
 
 static skid_status evaluate(skid_expr results[], const comparison *c, const skid_expr formulas[],
                             int count)
 {
-    skid_substitute_all(results, c->graph, formulas, count, c->limit_symbols, c->limit_values,
-                        c->expansion->limit_count);
+    skid_substitute_all(results, c->graph, formulas, count, c->matching->symbols,
+                        c->matching->values, c->expansion->limit_count);
     return skid_system_evaluate(results, c->original, results, count, c->diag);
 }
 
@@ -51,7 +51,7 @@ static void add_track(comparison *c, skid_expr formulas[], const skid_system *sy
     skid_substitute_all(formulas, graph, formulas, count, from, to, n + 1);
     track = skid_system_without_constants(track, formulas, count);
     if (track->dimension > 0)
-        SKID_APPEND(c->arena, c->tracks, c->track_count, (skid_track){track, horizon});
+        SKID_APPEND(c->arena, c->tracks, c->track_count, (skid_error_track){track, horizon});
 }
 
 /* A term of order k is weighted by eps^k, as it is in the sum.  That keeps its coupling to the
@@ -88,8 +88,7 @@ static skid_status add_part(skid_expr sums[], comparison *c, const skid_expansio
     return SKID_OK;
 }
 
-static skid_status find_expansion(skid_expr sums[], comparison *c,
-                                  const skid_expansion_values *values)
+static skid_status find_expansion(skid_expr sums[], comparison *c)
 {
     const skid_expansion *expansion = c->expansion;
     bool closed = true;
@@ -98,13 +97,7 @@ static skid_status find_expansion(skid_expr sums[], comparison *c,
     if (closed && expansion->limit_count == 0)
         return evaluate(sums, c, expansion->formulas, expansion->count);
 
-    double horizon = INFINITY;
-    if (expansion->limit_count > 0)
-        horizon = skid_expansion_values_horizon(values) * skid_value_double(c->graph, c->small);
-    for (int k = 0; k < expansion->limit_count; k++) {
-        c->limit_symbols[k] = expansion->limits[k].symbol;
-        c->limit_values[k] = skid_from_double(c->graph, skid_expansion_values_limits(values)[k]);
-    }
+    const double horizon = c->matching->horizon * fabs(skid_value_double(c->graph, c->small));
     SKID_TRY(add_part(sums, c, &expansion->outer, SKID_ONE, INFINITY));
     return add_part(sums, c, &expansion->layer, skid_div(c->graph, SKID_ONE, c->small), horizon);
 }
@@ -174,7 +167,7 @@ static void cancel_exact(skid_expr errors[], const comparison *c, const skid_exp
 }
 
 skid_status skid_comparison_make(skid_error_problem *problem, const skid_expansion *expansion,
-                                 const skid_expansion_values *values, const skid_solution *solution,
+                                 const skid_matching *matching, const skid_solution *solution,
                                  skid_diag *diag)
 {
     const skid_system *original = expansion->split->original;
@@ -186,12 +179,11 @@ skid_status skid_comparison_make(skid_error_problem *problem, const skid_expansi
                     .diag = diag,
                     .expansion = expansion,
                     .original = original,
-                    .limit_symbols = SKID_NEW(arena, skid_expr, expansion->limit_count),
-                    .limit_values = SKID_NEW(arena, skid_expr, expansion->limit_count)};
+                    .matching = matching};
     skid_expr *sums = skid_zeros(arena, count), *errors = skid_zeros(arena, count + guard_count);
     skid_expr *motion = SKID_COPY(arena, original->variables, count);
     SKID_TRY(skid_system_evaluate(&c.small, original, &expansion->split->small, 1, diag));
-    SKID_TRY(find_expansion(sums, &c, values));
+    SKID_TRY(find_expansion(sums, &c));
     if (solution) {
         SKID_TRY(find_closed_form(motion, &c, solution));
         SKID_TRY(skid_system_evaluate(errors + count, solution->system, solution->guards,

@@ -4,14 +4,13 @@
 #define SKID_RIGOR_COMPARISON_H
 
 #include "exact/solution.h"
-#include "perturb/values.h"
 #include "rigor/error.h"
+#include "rigor/matching.h"
 
 /* Fills in the graph, the tracks and the errors, of which the first expansion->count are the
- * variables'.  The motion is the solution's, or if that is NULL the flow of the equations.
- * values is used only if the expansion has limits. */
+ * variables'.  The motion is the solution's, or if that is NULL the flow of the equations. */
 skid_status skid_comparison_make(skid_error_problem *problem, const skid_expansion *expansion,
-                                 const skid_expansion_values *values, const skid_solution *solution,
+                                 const skid_matching *matching, const skid_solution *solution,
                                  skid_diag *diag);
 
 #endif

@@ -68,19 +68,21 @@ skid_enclosure *skid_enclosure_new(skid_arena *arena, const skid_system *system,
                                    skid_enclosure_options options)
 {
     const int n = system->dimension;
-    const int degree = options.degree > 0 ? options.degree : (int)(options.bits * 3 / 8) + 4;
+
     skid_enclosure *e = SKID_NEW(arena, skid_enclosure, 1);
-    *e = (skid_enclosure){.n = n, .bits = options.bits, .piece_radius = INFINITY};
+    *e = (skid_enclosure){.n = n, .piece_radius = INFINITY};
     allocate(e, arena);
     arb_set_arf(e->until, until);
     skid_field *field = skid_field_new(arena, system);
     for (int i = 0; i < n; i++)
         skid_value_refine(e->state + i, system->graph, system->starts[i], 53);
 
-    /* A fast rate multiplies rounding errors, until the motion damps them. */
+    /* A fast rate multiplies rounding errors, and the Jacobian's spread across the tube. */
     const double span = skid_fastest_rate(field, e->state) * arf_get_d(until, ARF_RND_UP);
     const slong stiffness = e->stiffness = (slong)log2(1 + fmin(span, 1e100));
-    e->precision = options.bits + stiffness + degree / 2 + 28;
+    e->bits = options.degree > 0 ? options.bits : FLINT_MAX(options.bits, stiffness + 24);
+    const int degree = options.degree > 0 ? options.degree : (int)(e->bits * 3 / 8) + 4;
+    e->precision = e->bits + stiffness + degree / 2 + 28;
     e->tube_precision = FLINT_MAX(64, stiffness + 48);
     for (int i = 0; i < n; i++)
         skid_value_arb(e->state + i, system->graph, system->starts[i], e->precision);

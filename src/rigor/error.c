@@ -48,7 +48,7 @@ static void start_motions(pass *p)
     skid_expr *inputs = NULL;
     p->motions = SKID_NEW(&p->arena, skid_enclosure *, problem->track_count);
     for (int k = 0; k < problem->track_count; k++) {
-        const skid_track track = problem->tracks[k];
+        const skid_error_track track = problem->tracks[k];
         arb_get_ubound_arf(arb_midref(p->end), p->until, 53);
         if (track.horizon < arf_get_d(arb_midref(p->end), ARF_RND_UP))
             arf_set_d(arb_midref(p->end), track.horizon);
@@ -270,7 +270,8 @@ static slong bits_wanted(skid_expr errors[], skid_error_bounds *bounds,
         errors[i] = skid_simplify(problem->graph, errors[i]);
     if (mag_is_zero(lower) || mag_is_inf(upper))
         return bits + 32 + bits / 2;
-    return bits + 16 + (slong)(mag_get_d_log2_approx(upper) - mag_get_d_log2_approx(lower));
+    const double size = mag_get_d_log2_approx(lower);
+    return 16 + (slong)(fmax((double)bits + mag_get_d_log2_approx(upper), 0) - size);
 }
 
 skid_status skid_error_bounds_find(skid_error_bounds *bounds, const skid_error_problem *problem,

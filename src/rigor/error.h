@@ -10,13 +10,13 @@
 typedef struct {
     const skid_system *system; /* without parameters; no two tracks share a variable */
     double horizon;            /* from this time, which may be infinite, its variables count as 0 */
-} skid_track;
+} skid_error_track;
 
 typedef struct {
     skid_graph *graph;
     int count, track_count;
     const skid_expr *errors; /* in time and the tracks' variables */
-    const skid_track *tracks;
+    const skid_error_track *tracks;
     skid_expr until; /* a positive constant, or SKID_NONE for all time if there are no tracks */
 
     double share;     /* precision rises until upper <= (1 + share) lower */

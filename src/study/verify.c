@@ -87,39 +87,54 @@ static void round_bounds(skid_verification *result, skid_arena *arena)
     arf_clear(bound);
 }
 
+/* Also checks that the theory holds for as long as is asked. */
+static skid_status find_matching(skid_matching *matching, skid_study *study,
+                                 const skid_expansion *expansion, skid_verify_options options,
+                                 slong bits)
+{
+    skid_diag *diag = skid_study_diag(study);
+    skid_expansion_values *values = NULL;
+    if (options.until != SKID_NONE)
+        SKID_TRY(skid_study_check_until(study,
+                                        skid_value_double(skid_study_graph(study), options.until)));
+    if (expansion->limit_count > 0) {
+        SKID_TRY(skid_study_expansion_values(&values, study, options.method, options.order,
+                                             options.all, 0));
+        skid_diag_note(diag, "the layer has no closed form, so the outer terms start from computed "
+                             "numbers; the bounds are proved for the expansion with those");
+    }
+    return skid_matching_find(matching, expansion, values, bits, diag);
+}
+
 static skid_status find_problem(skid_error_problem *problem, skid_verification *result,
                                 skid_study *study)
 {
+    enum { MATCHING_MARGIN = 24 };
     const skid_verify_options options = result->options;
-    skid_graph *graph = skid_study_graph(study);
     skid_diag *diag = skid_study_diag(study);
     const skid_expansion *expansion;
     const skid_solution *solution;
-    skid_expansion_values *values = NULL;
+    skid_matching matching;
     SKID_TRY(skid_study_expansion(&expansion, study, options.method, options.order, options.all));
     SKID_TRY(choose_motion(&solution, study, options));
-    if (options.until != SKID_NONE &&
-        expansion->outer.system->dimension + expansion->limit_count > 0)
-        SKID_TRY(skid_study_expansion_values(&values, study, options.method, options.order,
-                                             options.all, skid_value_double(graph, options.until)));
-    if (options.until != SKID_NONE || expansion->limit_count == 0)
-        SKID_TRY(skid_comparison_make(problem, expansion, values, solution, diag));
-    if (options.until == SKID_NONE && problem->track_count + expansion->limit_count > 0) {
-        skid_diag_record(diag, (skid_span){0},
-                         "bounds for all time need the motion and its expansion as formulas, and "
-                         "here some terms have to be integrated");
-        skid_diag_help(diag, "give a finite --until");
-        return SKID_CANNOT;
-    }
-    if (expansion->limit_count > 0)
-        skid_diag_note(diag, "the layer has no closed form, so the bounds are for the expansion as "
-                             "computed: its outer terms start from doubles");
     result->options.against = solution ? SKID_AGAINST_CLOSED_FORM : SKID_AGAINST_FLOW;
     result->count = expansion->count;
     result->variables = expansion->split->original->variables;
     result->small = expansion->split->small;
-    return skid_system_evaluate(&result->small_value, expansion->split->original, &result->small, 1,
-                                diag);
+    SKID_TRY(skid_system_evaluate(&result->small_value, expansion->split->original, &result->small,
+                                  1, diag));
+    const double small = fabs(skid_value_double(skid_study_graph(study), result->small_value));
+    problem->first_bits = (slong)((options.order + 1) * (1 - log2(fmin(fmax(small, 1e-300), 1))));
+    SKID_TRY(
+        find_matching(&matching, study, expansion, options, problem->first_bits + MATCHING_MARGIN));
+    SKID_TRY(skid_comparison_make(problem, expansion, &matching, solution, diag));
+    if (options.until != SKID_NONE || problem->track_count + expansion->limit_count == 0)
+        return SKID_OK;
+    skid_diag_record(diag, (skid_span){0},
+                     "bounds for all time need the motion and its expansion as formulas, and here "
+                     "some terms have to be integrated");
+    skid_diag_help(diag, "give a finite --until");
+    return SKID_CANNOT;
 }
 
 skid_status skid_study_verify(skid_verification *result, skid_study *study,
@@ -131,8 +146,6 @@ skid_status skid_study_verify(skid_verification *result, skid_study *study,
     skid_error_problem problem = {.until = options.until, .share = SHARE};
     SKID_TRY(check_options(study, options));
     SKID_TRY(find_problem(&problem, result, study));
-    const double small = fabs(skid_value_double(graph, result->small_value));
-    problem.first_bits = (slong)((options.order + 1) * (1.5 - log2(fmin(fmax(small, 1e-300), 1))));
     SKID_TRY(skid_error_bounds_find(&result->bounds, &problem, diag));
     result->stride = problem.count;
     round_bounds(result, skid_graph_arena(graph));

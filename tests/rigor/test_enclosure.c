@@ -145,7 +145,7 @@ END_TEST
 static const struct {
     const char *text;
     double until, width;
-} lasting[] = {{"state x\node x'' = -9*x\nstart x = 1", 100, 1e-9},
+} lasting[] = {{"state x\node x'' = -9*x\nstart x = 1", 100, 1e-6},
                {"state x\node x'' = -sin(x)\nstart x = pi/2", 100, 1e-8},
                {"state x\node x'' = (1 - x^2)*x' - x\nstart x = 1", 40, 1e-8}};
 

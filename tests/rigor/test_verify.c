@@ -192,7 +192,9 @@ static mag_ptr error_of_beta(int index, const char *eps, bool planted)
             skid_add(graph, right->formulas[beta], test_formula(graph, misprints[index].change));
     skid_error_problem problem = {.until = SKID_ONE, .share = 0.02};
     skid_error_bounds bounds;
-    test_assert_ok(skid_comparison_make(&problem, &expansion, NULL, solution, &test_diag));
+    skid_matching matching;
+    test_assert_ok(skid_matching_find(&matching, &expansion, NULL, 0, &test_diag));
+    test_assert_ok(skid_comparison_make(&problem, &expansion, &matching, solution, &test_diag));
     test_assert_ok(skid_error_bounds_find(&bounds, &problem, &test_diag));
     return bounds.upper + beta;
 }
