@@ -123,11 +123,13 @@ static void write_sums(kernel *k, skid_block *block)
         return;
     }
     skid_text_printf(k->text,
-                     "        double *const left = rows + k * %d, *const right = left + %d;\n"
+                     "        double *const row = rows + k * %d;\n"
                      "        %s_products_sum(sums, rows, %d, k);\n",
-                     2 * half, half, k->runtime, r->product_count);
-    skid_block_store_array(block, r->lefts, r->product_count, "left");
-    skid_block_store_array(block, r->rights, r->product_count, "right");
+                     2 * half, k->runtime, r->product_count);
+    for (int i = 0; i < r->product_count; i++) {
+        skid_block_store(block, r->lefts[i], skid_arena_printf(k->arena, "row[%d]", i));
+        skid_block_store(block, r->rights[i], skid_arena_printf(k->arena, "row[%d]", half + i));
+    }
 }
 
 static void write_later_orders(kernel *k)
@@ -154,9 +156,9 @@ static void write_later_orders(kernel *k)
     skid_block_read_array(&block, r->coefficients, r->system->dimension, "now");
     for (int i = 0; i < SKID_ORDER_SCALARS; i++)
         skid_block_read(&block, r->scalars[i], scalars[lanes][i]);
-    store_columns(&block, k, r->next, "now");
     if (r->product_count)
         write_sums(k, &block);
+    store_columns(&block, k, r->next, "now");
     skid_block_write(k->text, &block, 2);
     skid_text_add(k->text, "    }\n");
     if (r->columns > r->system->dimension)

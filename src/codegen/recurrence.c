@@ -1,7 +1,16 @@
 #include "codegen/recurrence.h"
 
+#include <stdlib.h>
+
 #include "algebra/calculus.h"
 #include "codegen/optimize.h"
+
+typedef struct {
+    int left, right; /* steps */
+    bool weighted;   /* the left factor's coefficient j counts j times */
+    skid_expr sum;
+    int depth, serial;
+} product;
 
 typedef struct {
     skid_arena *arena;
@@ -16,10 +25,8 @@ typedef struct {
     bool *varies;
     int *step_of;            /* by node */
     skid_expr *coefficients; /* by step */
-    struct product {
-        int left, right;
-        bool weighted; /* the left factor's coefficient j counts j times */
-    } * products;
+    product *products;
+    int *depths; /* by step: the longest chain of operations that leads to it */
 } builder;
 
 static skid_expr new_symbol(builder *b)
@@ -108,8 +115,13 @@ static void close_tape(builder *b, const skid_expr rates[])
         make_tape(b, formulas, count);
     }
     b->step_of = SKID_NEW(b->arena, int, skid_graph_size(b->graph));
-    for (int i = 0; i < b->tape.length; i++)
-        b->step_of[b->tape.steps[i].node] = i;
+    b->depths = SKID_NEW(b->arena, int, b->tape.length);
+    for (int i = 0; i < b->tape.length; i++) {
+        const skid_step *step = &b->tape.steps[i];
+        b->step_of[step->node] = i;
+        if (step->a >= 0 && b->varies[i])
+            b->depths[i] = 1 + FLINT_MAX(b->depths[step->a], step->b < 0 ? 0 : b->depths[step->b]);
+    }
 }
 
 /* The sum of left_j right_(k-j) over 0 < j < k. */
@@ -119,12 +131,22 @@ static skid_expr inner_sum(builder *b, int left, int right, bool weighted)
         return SKID_ZERO;
     if (b->tape.steps[right].op == SKID_OP_NEG)
         return skid_neg(b->graph, inner_sum(b, left, b->tape.steps[right].a, weighted));
-    skid_recurrence *r = b->result;
-    int count = r->product_count;
-    const skid_expr sum = new_symbol(b);
-    SKID_APPEND(b->arena, b->products, count, (struct product){left, right, weighted});
-    SKID_APPEND(b->arena, r->sums, r->product_count, sum);
-    return sum;
+    const product p = {left,
+                       right,
+                       weighted,
+                       new_symbol(b),
+                       FLINT_MAX(b->depths[left], b->depths[right]),
+                       b->result->product_count};
+    SKID_APPEND(b->arena, b->products, b->result->product_count, p);
+    return p.sum;
+}
+
+/* Products whose factors are known early share a vector, so that their next sums need not wait for
+ * the end of this order. */
+static int by_depth(const void *a, const void *b)
+{
+    const product *p = a, *q = b;
+    return p->depth != q->depth ? p->depth - q->depth : p->serial - q->serial;
 }
 
 /* For f(a) with derivative D:  f_k = D_0 a_k + (the inner sum of j a_j D_(k-j))/k. */
@@ -203,8 +225,12 @@ static skid_expr *later_orders(builder *b)
     r->next = all;
     r->lefts = all + r->columns;
     r->rights = r->lefts + r->product_count;
+    r->sums = SKID_NEW(b->arena, skid_expr, r->product_count);
+    if (b->products)
+        qsort(b->products, (size_t)r->product_count, sizeof *b->products, by_depth);
     for (int k = 0; k < r->product_count; k++) {
-        const struct product *p = &b->products[k];
+        const product *p = &b->products[k];
+        r->sums[k] = p->sum;
         r->lefts[k] = skid_mul(b->graph, p->weighted ? r->scalars[SKID_ORDER_K] : SKID_ONE,
                                b->coefficients[p->left]);
         r->rights[k] = b->coefficients[p->right];
