@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+extern const cli_command cli_command_derive;
 extern const cli_command cli_command_classify;
 extern const cli_command cli_command_solve;
 extern const cli_command cli_command_expand;
@@ -11,9 +12,15 @@ extern const cli_command cli_command_stability;
 extern const cli_command cli_command_sweep;
 
 const cli_command *const cli_commands[] = {
-    &cli_command_classify, &cli_command_solve,
-    &cli_command_expand,   &cli_command_gen,
-    &cli_command_run,      &cli_command_verify,
-    &cli_command_shadow,   &cli_command_stability,
-    &cli_command_sweep,    NULL,
+    &cli_command_derive,
+    &cli_command_classify,
+    &cli_command_solve,
+    &cli_command_expand,
+    &cli_command_gen,
+    &cli_command_run,
+    &cli_command_verify,
+    &cli_command_shadow,
+    &cli_command_stability,
+    &cli_command_sweep,
+    NULL,
 };

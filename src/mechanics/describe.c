@@ -76,6 +76,7 @@ static skid_status enter_name(skid_mechanism *m, const skid_statement *s, skid_n
                     (skid_joint){.name = name.text,
                                  .statement = s,
                                  .mass = SKID_ZERO,
+                                 .force = {SKID_ZERO, SKID_ZERO},
                                  .given = s->clauses[SKID_CLAUSE_AT] != NULL,
                                  .bar = -1,
                                  .frame = -1,
@@ -308,8 +309,7 @@ static skid_status read_motion(skid_mechanism *m, const skid_statement *s)
 {
     skid_condition condition;
     SKID_TRY(read_condition(&condition, m, s));
-    const unsigned holds =
-        skid_mechanism_holds(m, condition.left.re) | skid_mechanism_holds(m, condition.left.im);
+    const unsigned holds = skid_mechanism_holds_complex(m, condition.left);
     if (s->kind == SKID_STATEMENT_ODE) {
         SKID_APPEND(m->arena, m->odes, m->ode_count, condition);
     } else if (holds <= SKID_HOLDS_TIME && condition.joint < 0) {

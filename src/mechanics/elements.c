@@ -135,18 +135,10 @@ static void add_load(skid_mechanism *m, skid_expr force, skid_expr velocity)
     SKID_APPEND(m->arena, m->loads, m->load_count, (skid_load){force, velocity});
 }
 
-/* sum + coefficient value^2/2 */
-static skid_expr add_square(skid_graph *graph, skid_expr sum, skid_expr coefficient,
-                            skid_expr value)
-{
-    const skid_expr square = skid_mul(graph, value, value);
-    return skid_add(graph, sum, skid_scale(graph, skid_mul(graph, coefficient, square), 1, 2));
-}
-
 static void damp(skid_mechanism *m, skid_expr damping, skid_expr rate)
 {
     add_load(m, skid_neg(m->graph, skid_mul(m->graph, damping, rate)), rate);
-    m->rayleigh = add_square(m->graph, m->rayleigh, damping, rate);
+    m->rayleigh = skid_add_half_square(m->graph, m->rayleigh, damping, rate);
 }
 
 /* "as NAME": a coordinate, tied to the angle, that will take the place of one of the toolkit's. */
@@ -205,12 +197,13 @@ static void read_spring(skid_mechanism *m, const skid_element *e)
                     rest = e->clauses[SKID_CLAUSE_REST];
     if (rest == SKID_NONE || rest == SKID_ZERO) {
         const skid_complex z = skid_geometry_difference(m, e->joints[0], e->joints[1]).z;
-        m->potential =
-            add_square(graph, add_square(graph, m->potential, stiffness, z.re), stiffness, z.im);
+        m->potential = skid_add_half_square(
+            graph, skid_add_half_square(graph, m->potential, stiffness, z.re), stiffness, z.im);
         return;
     }
     const skid_expr length = skid_geometry_distance(m, e->joints[0], e->joints[1]);
-    m->potential = add_square(graph, m->potential, stiffness, skid_sub(graph, length, rest));
+    m->potential =
+        skid_add_half_square(graph, m->potential, stiffness, skid_sub(graph, length, rest));
     const int coordinate = skid_mechanism_index(m, length, SKID_ENTRY_COORDINATE);
     const skid_expr first_rest = skid_replace(graph, rest, SKID_TIME, SKID_ZERO);
     if (coordinate >= 0 && skid_mechanism_holds(m, first_rest) == 0)
@@ -310,7 +303,7 @@ static skid_status read_hinge(skid_mechanism *m, const skid_element *e)
         const skid_expr deviation =
             rest == SKID_NONE ? angle : skid_geometry_bend(m, a, b, c, rest);
         m->potential =
-            add_square(m->graph, m->potential, clauses[SKID_CLAUSE_STIFFNESS], deviation);
+            skid_add_half_square(m->graph, m->potential, clauses[SKID_CLAUSE_STIFFNESS], deviation);
         SKID_APPEND(m->arena, m->windings, m->winding_count, deviation);
     }
     if (clauses[SKID_CLAUSE_DAMPING] != SKID_NONE)
@@ -342,6 +335,8 @@ skid_status skid_element_force(skid_mechanism *m, const skid_statement *s)
     skid_complex force;
     if (entry->kind == SKID_ENTRY_POINT) {
         SKID_TRY(skid_expression_complex(&force, m, s->right, SKID_HOLDS_STATE, "a force"));
+        m->joints[entry->index].force =
+            skid_complex_add(m->graph, m->joints[entry->index].force, force);
         const skid_vector velocity = skid_geometry_velocity(m, entry->index);
         force = skid_geometry_in_frame(m, (skid_vector){-1, force}, velocity.frame);
         add_load(m, skid_tidy(m->graph, force.re), velocity.z.re);

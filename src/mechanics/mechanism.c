@@ -108,6 +108,11 @@ unsigned skid_mechanism_holds(const skid_mechanism *m, skid_expr e)
     return holds;
 }
 
+unsigned skid_mechanism_holds_complex(const skid_mechanism *m, skid_complex z)
+{
+    return skid_mechanism_holds(m, z.re) | skid_mechanism_holds(m, z.im);
+}
+
 /* The rate of an input is never evaluated: it only has to show that it is needed. */
 static skid_expr symbol_rate(const skid_mechanism *m, skid_expr symbol, bool drifting)
 {
@@ -172,6 +177,41 @@ skid_partials skid_mechanism_partials(const skid_mechanism *m, skid_expr e, skid
     if (partials.count > 0)
         skid_gradient(partials.values, m->graph, e, symbols, partials.count);
     return partials;
+}
+
+int skid_mechanism_independent(skid_expr **symbols, const skid_mechanism *m)
+{
+    int count = 0;
+    *symbols = NULL;
+    for (int k = 0; k < m->coordinate_count; k++)
+        if (m->coordinates[k].place == SKID_NONE)
+            SKID_APPEND(m->arena, *symbols, count, m->coordinates[k].symbol);
+    return count;
+}
+
+skid_expr skid_add_half_square(skid_graph *graph, skid_expr sum, skid_expr coefficient,
+                               skid_expr value)
+{
+    const skid_expr square = skid_mul(graph, value, value);
+    return skid_add(graph, sum, skid_scale(graph, skid_mul(graph, coefficient, square), 1, 2));
+}
+
+skid_expr skid_mechanism_kinetic(const skid_mechanism *m)
+{
+    skid_expr sum = m->kinetic;
+    for (int k = 0; k < m->inertia_count; k++)
+        sum = skid_add_half_square(m->graph, sum, m->inertias[k].mass, m->inertias[k].velocity);
+    return sum;
+}
+
+skid_expr skid_mechanism_potential(const skid_mechanism *m)
+{
+    skid_graph *graph = m->graph;
+    skid_expr sum = m->potential;
+    for (const skid_joint *j = m->joints; j < m->joints + m->joint_count; j++)
+        sum = skid_sub(graph, sum,
+                       skid_mul(graph, j->mass, skid_complex_dot(graph, m->gravity, j->position)));
+    return sum;
 }
 
 skid_rewrite *skid_mechanism_places(const skid_mechanism *m)

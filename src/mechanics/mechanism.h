@@ -81,9 +81,10 @@ typedef struct {
     const skid_statement *statement;
     skid_expr mass;
     skid_complex position;
-    bool given;   /* by "at" */
-    int bar;      /* the link that places it and whose frame its velocity is in, or -1 */
-    int frame;    /* the link that further links hang on, or -1 for the plane */
+    skid_complex force; /* the sum of those applied to it */
+    bool given;         /* by "at" */
+    int bar;            /* the link that places it and whose frame its velocity is in, or -1 */
+    int frame;          /* the link that further links hang on, or -1 for the plane */
     int outward;  /* 1 or -1: such a link is straight when it points that way along the frame */
     int velocity; /* with bar: the first of its two speeds */
 } skid_joint;
@@ -230,6 +231,7 @@ typedef enum {
 
 /* What e depends on as it is written; 0 if only on parameters. */
 unsigned skid_mechanism_holds(const skid_mechanism *m, skid_expr e);
+unsigned skid_mechanism_holds_complex(const skid_mechanism *m, skid_complex z);
 
 /* d/dt of e, in which the rate of a speed is skid_symbol_rate of it. */
 skid_expr skid_mechanism_rate(const skid_mechanism *m, skid_expr e);
@@ -244,6 +246,16 @@ typedef struct {
 } skid_partials;
 
 skid_partials skid_mechanism_partials(const skid_mechanism *m, skid_expr e, skid_entry_kind kind);
+
+/* The symbols of the independent coordinates; returns how many. */
+int skid_mechanism_independent(skid_expr **symbols, const skid_mechanism *m);
+
+/* T and U, with the masses and gravity. */
+skid_expr skid_mechanism_kinetic(const skid_mechanism *m);
+skid_expr skid_mechanism_potential(const skid_mechanism *m);
+/* sum + coefficient value^2/2 */
+skid_expr skid_add_half_square(skid_graph *graph, skid_expr sum, skid_expr coefficient,
+                               skid_expr value);
 
 /* Rules that leave only independent coordinates. */
 skid_rewrite *skid_mechanism_places(const skid_mechanism *m);

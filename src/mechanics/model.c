@@ -30,13 +30,6 @@ void skid_model_gather_mechanics(skid_bundle *bundle, skid_model *model)
         skid_bundle_add(bundle, &model->removed[k].value, 1);
 }
 
-static skid_expr *gather_copy(skid_bundle *bundle, const skid_expr formulas[], int count)
-{
-    skid_expr *copy = SKID_COPY(bundle->arena, formulas, count);
-    skid_bundle_add(bundle, copy, count);
-    return copy;
-}
-
 /* The defaults of the parameters that are left. */
 static void keep_defaults(skid_model *copy, skid_arena *arena, const skid_model *model)
 {
@@ -62,8 +55,8 @@ skid_model *skid_model_substitute(const skid_model *model, const skid_expr from[
     skid_bundle bundle = {.arena = arena};
     skid_model_gather_mechanics(&bundle, copy);
     skid_bundle_add(&bundle, copy->defaults, copy->system->parameter_count);
-    copy->ode_residuals = gather_copy(&bundle, model->ode_residuals, model->ode_count);
-    copy->steady = gather_copy(&bundle, model->steady, model->system->reduced);
+    copy->ode_residuals = skid_bundle_copy(&bundle, model->ode_residuals, model->ode_count);
+    copy->steady = skid_bundle_copy(&bundle, model->steady, model->system->reduced);
     copy->definitions = SKID_COPY(arena, model->definitions, model->definition_count);
     for (int k = 0; k < model->definition_count; k++)
         skid_bundle_add(&bundle, &copy->definitions[k].value, 1);

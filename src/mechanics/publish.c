@@ -31,42 +31,25 @@ static void publish_parameters(skid_model *model, const skid_reduction *r)
     model->replacement = m->replacement;
 }
 
-static skid_expr add_square(skid_graph *graph, skid_expr sum, skid_expr factor, skid_expr value)
-{
-    return skid_addmul(graph, sum, factor, skid_mul(graph, value, value));
-}
-
 static void publish_energies(skid_model *model, const skid_reduction *r)
 {
-    skid_graph *graph = r->graph;
     const skid_mechanism *m = r->m;
-    skid_expr twice_kinetic = SKID_ZERO, twice_rayleigh = SKID_ZERO;
-    for (int k = 0; k < m->inertia_count; k++)
-        twice_kinetic =
-            add_square(graph, twice_kinetic, m->inertias[k].mass, m->inertias[k].velocity);
-    model->kinetic = skid_add(graph, m->kinetic, skid_scale(graph, twice_kinetic, 1, 2));
-    model->potential = m->potential;
-    for (int j = 0; j < m->joint_count; j++)
-        model->potential =
-            skid_sub(graph, model->potential,
-                     skid_mul(graph, m->joints[j].mass,
-                              skid_complex_dot(graph, m->gravity, m->joints[j].position)));
-    model->driven =
-        m->forced ||
-        ((skid_mechanism_holds(m, model->kinetic) | skid_mechanism_holds(m, model->potential)) &
-         SKID_HOLDS_TIME);
+    model->kinetic = skid_mechanism_kinetic(m);
+    model->potential = skid_mechanism_potential(m);
+    model->rayleigh = skid_add(r->graph, m->dissipation, m->rayleigh);
+    const unsigned holds = skid_mechanism_holds(m, model->kinetic) |
+                           skid_mechanism_holds(m, model->potential) |
+                           skid_mechanism_holds(m, m->rayleigh);
+    model->driven = m->forced || (holds & SKID_HOLDS_TIME);
     for (const skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++) {
         model->driven |= c->nonlinear;
         if (c->friction == SKID_NONE)
             continue;
-        twice_rayleigh = add_square(graph, twice_rayleigh, c->friction, c->slip);
+        model->rayleigh = skid_add_half_square(r->graph, model->rayleigh, c->friction, c->slip);
         model->driven |= skid_assemble_row(r, c->slip).constant != SKID_ZERO;
     }
     for (int k = 0; k < r->row_count; k++)
         model->driven |= r->rows[k].constant != SKID_ZERO;
-    model->rayleigh = skid_add(graph, skid_add(graph, m->dissipation, m->rayleigh),
-                               skid_scale(graph, twice_rayleigh, 1, 2));
-    model->driven |= (skid_mechanism_holds(m, m->rayleigh) & SKID_HOLDS_TIME) != 0;
 }
 
 static void publish_points(skid_model *model, const skid_reduction *r)

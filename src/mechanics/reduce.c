@@ -110,20 +110,10 @@ static skid_reduction begin(skid_mechanism *m, const skid_request *request)
     return r;
 }
 
-static int list_coordinates(skid_expr **symbols, const skid_mechanism *m)
-{
-    int count = 0;
-    *symbols = NULL;
-    for (int k = 0; k < m->coordinate_count; k++)
-        if (m->coordinates[k].place == SKID_NONE)
-            SKID_APPEND(m->arena, *symbols, count, m->coordinates[k].symbol);
-    return count;
-}
-
 static skid_status start_coordinates(skid_reduction *r)
 {
     skid_expr *symbols;
-    const int count = list_coordinates(&symbols, r->m);
+    const int count = skid_mechanism_independent(&symbols, r->m);
     return skid_start_positions(r, symbols, count);
 }
 
@@ -131,7 +121,7 @@ static skid_status start_coordinates(skid_reduction *r)
 static void prepare_restraints(skid_mechanism *m, bool ideal)
 {
     skid_expr *symbols;
-    int left = list_coordinates(&symbols, m);
+    int left = skid_mechanism_independent(&symbols, m);
     for (skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++) {
         c->idealised = ideal && c->friction != SKID_NONE;
         if (ideal)
@@ -312,7 +302,7 @@ skid_configuration *skid_reduce_configuration(skid_mechanism *m, const skid_requ
         c->parameters[k] = m->parameters[k].symbol;
     if (m->outright)
         return c;
-    c->coordinate_count = list_coordinates(&c->coordinates, m);
+    c->coordinate_count = skid_mechanism_independent(&c->coordinates, m);
     skid_rewrite *rates = skid_mechanism_rates(m);
     for (const skid_restraint *s = m->restraints; s < m->restraints + m->restraint_count; s++)
         if (s->name)

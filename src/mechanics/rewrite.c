@@ -118,3 +118,10 @@ void skid_bundle_rewrite(const skid_bundle *bundle, skid_rewrite *rewrite)
     skid_rewrite_all(formulas, rewrite, formulas, bundle->count);
     skid_bundle_store(bundle, formulas);
 }
+
+skid_expr *skid_bundle_copy(skid_bundle *bundle, const skid_expr formulas[], int count)
+{
+    skid_expr *copy = SKID_COPY(bundle->arena, formulas, count);
+    skid_bundle_add(bundle, copy, count);
+    return copy;
+}

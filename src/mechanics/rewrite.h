@@ -30,7 +30,9 @@ typedef struct {
 
 /* Leaves out those that are SKID_NONE. */
 void skid_bundle_add(skid_bundle *bundle, skid_expr formulas[], int count);
-/* A copy of the formulas, and the way back. */
+/* Adds a copy of the formulas, which is returned. */
+skid_expr *skid_bundle_copy(skid_bundle *bundle, const skid_expr formulas[], int count);
+/* The formulas in one array, and the way back. */
 skid_expr *skid_bundle_load(const skid_bundle *bundle);
 void skid_bundle_store(const skid_bundle *bundle, const skid_expr formulas[]);
 void skid_bundle_rewrite(const skid_bundle *bundle, skid_rewrite *rewrite);

@@ -227,10 +227,8 @@ static skid_demand *add_line(placing *p, skid_expr left, skid_expr right, skid_s
 static void read_line(placing *p, const skid_condition *line)
 {
     const skid_mechanism *m = p->m;
-    const unsigned given =
-        skid_mechanism_holds(m, line->right.re) | skid_mechanism_holds(m, line->right.im);
-    const unsigned holds =
-        given | skid_mechanism_holds(m, line->left.re) | skid_mechanism_holds(m, line->left.im);
+    const unsigned given = skid_mechanism_holds_complex(m, line->right);
+    const unsigned holds = given | skid_mechanism_holds_complex(m, line->left);
     if ((holds & SKID_HOLDS_VELOCITY) && !m->outright)
         return;
     skid_demand *re = add_line(p, line->left.re, line->right.re, line->span, line->near);

@@ -64,8 +64,7 @@ static skid_status read_line(launch *l, const skid_condition *line)
 {
     const skid_mechanism *m = l->m;
     skid_complex residual = skid_complex_sub(l->graph, line->left, line->right);
-    if (!((skid_mechanism_holds(m, residual.re) | skid_mechanism_holds(m, residual.im)) &
-          SKID_HOLDS_VELOCITY))
+    if (!(skid_mechanism_holds_complex(m, residual) & SKID_HOLDS_VELOCITY))
         return SKID_OK;
     if (line->joint >= 0 && line->left.re != m->joints[line->joint].position.re) {
         const skid_vector velocity = skid_geometry_velocity(m, line->joint);

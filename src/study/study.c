@@ -8,6 +8,7 @@
 #include "algebra/number.h"
 #include "mechanics/expression.h"
 #include "mechanics/reduce.h"
+#include "study/names.h"
 #include "study/parameters.h"
 #include "syntax/parse.h"
 
@@ -183,6 +184,16 @@ void skid_study_enable(skid_study *study, unsigned modes)
 {
     study->modes |= modes;
     study->results = (results){0};
+}
+
+unsigned skid_study_modes(const skid_study *study)
+{
+    return study->modes;
+}
+
+const skid_mechanism *skid_study_mechanism(const skid_study *study)
+{
+    return study->names;
 }
 
 skid_study *skid_study_fork(skid_study *study)
@@ -479,14 +490,21 @@ skid_status skid_study_configuration(const skid_configuration **configuration, s
     return SKID_OK;
 }
 
-skid_status skid_study_lower(skid_complex *result, skid_study *study, const skid_node *node)
+skid_status skid_study_rates(skid_rewrite **rates, skid_study *study)
 {
     SKID_TRY(find_values(study));
-    SKID_TRY(skid_expression_complex(result, study->names, node, SKID_HOLDS_STATE, "a relation"));
-    skid_rewrite *rates = skid_mechanism_rates(study->names);
+    *rates = skid_mechanism_rates(study->names);
     const replacements list = set_parameters(study, SKID_NONE);
     for (int k = 0; k < list.count; k++)
-        skid_rewrite_set(rates, list.from[k], list.to[k]);
+        skid_rewrite_set(*rates, list.from[k], list.to[k]);
+    return SKID_OK;
+}
+
+skid_status skid_study_lower(skid_complex *result, skid_study *study, const skid_node *node)
+{
+    skid_rewrite *rates;
+    SKID_TRY(skid_study_rates(&rates, study));
+    SKID_TRY(skid_expression_complex(result, study->names, node, SKID_HOLDS_STATE, "a relation"));
     *result =
         (skid_complex){skid_rewrite_one(rates, result->re), skid_rewrite_one(rates, result->im)};
     return SKID_OK;

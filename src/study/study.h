@@ -29,6 +29,7 @@ typedef enum { SKID_MODE_IDEAL = 1, SKID_MODE_KICK = 2, SKID_MODE_VAKONOMIC = 4 
 
 /* Switches modes on, and forgets the results so far. */
 void skid_study_enable(skid_study *study, unsigned modes);
+unsigned skid_study_modes(const skid_study *study);
 
 /* A study of the same text, settings and modes, to be changed apart from this one.  It shares the
  * graph, and so the symbols, and is freed with the original. */
