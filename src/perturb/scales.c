@@ -14,7 +14,7 @@
 #include "perturb/expansion.h"
 #include "perturb/symmetry.h"
 
-enum { MAX_SYMBOLIC_SIZE = 6, LONGEST_TIME = 60, MAX_NUMERIC_SIZE = 64, MAX_POWER = 8 };
+enum { MAX_SYMBOLIC_SIZE = 6, LONGEST_TIME = 40, MAX_NUMERIC_SIZE = 64, MAX_POWER = 8 };
 
 typedef struct {
     skid_graph *graph;
@@ -48,16 +48,13 @@ static skid_expr on_manifold(const analysis *a, skid_expr e)
     return skid_substitute(a->graph, e, variables, split->forward, split->slow + split->fast);
 }
 
-static void add_scale(analysis *a, int order, skid_expr time, bool oscillates)
+static void add_scale(analysis *a, skid_time_scale scale)
 {
     skid_scales *result = a->result;
     for (int k = 0; k < result->count; k++)
-        if (result->scales[k].time == time)
+        if (result->scales[k].time == scale.time)
             return;
-    const double value = fabs(value_at(a, time, a->kicked));
-    SKID_APPEND(skid_graph_arena(a->graph), result->scales, result->count,
-                (skid_time_scale){order, time, isnan(value) && !isnan(a->small) ? INFINITY : value,
-                                  oscillates});
+    SKID_APPEND(skid_graph_arena(a->graph), result->scales, result->count, scale);
 }
 
 static int by_falling_damping(const void *x, const void *y)
@@ -96,30 +93,34 @@ static skid_expr rounded(skid_graph *graph, double x)
                     skid_pow_si(graph, skid_integer(graph, 10), exponent));
 }
 
-/* The shortest and the longest time of order -1 or 0, as numbers. */
+skid_time_scale skid_scale_measured(skid_graph *graph, int order, double time, skid_expr small,
+                                    double small_value)
+{
+    const double factor = time * pow(small_value, order);
+    return (skid_time_scale){
+        .order = order,
+        .time = skid_mul(graph, rounded(graph, factor), skid_pow_si(graph, small, -order)),
+        .value = time,
+        .measured = true};
+}
+
+/* The shortest and the longest time of order -1 or 0, as numbers.  Rates under a hundredth of the
+ * largest cannot be told from those of the next order. */
 static void add_measured(analysis *a, int order)
 {
-    const double small = a->small * 1e-5, *rates = rates_at(a, small);
+    const double shrink = 1e-5, *rates = rates_at(a, a->small * shrink);
     const int first = order < 0 ? 0 : a->split->fast;
     const int last = order < 0 ? a->split->fast : a->system->dimension;
-    const double *extremes[2] = {NULL, NULL};
+    double sizes[2] = {0, INFINITY};
     for (int k = first; rates && k < last; k++)
-        if (!extremes[0] ||
-            hypot(rates[2 * k], rates[2 * k + 1]) > hypot(*extremes[0], extremes[0][1]))
-            extremes[0] = extremes[1] = rates + 2 * k;
-    for (int k = first; extremes[0] && k < last; k++) {
+        sizes[0] = fmax(sizes[0], hypot(rates[2 * k], rates[2 * k + 1]));
+    for (int k = first; rates && k < last; k++) {
         const double size = hypot(rates[2 * k], rates[2 * k + 1]);
-        if (size > 1e-2 * hypot(*extremes[0], extremes[0][1]) &&
-            size < hypot(*extremes[1], extremes[1][1]))
-            extremes[1] = rates + 2 * k;
+        sizes[1] = size > 1e-2 * sizes[0] ? fmin(sizes[1], size) : sizes[1];
     }
-    for (int k = 0; k < 2 && extremes[k] && (*extremes[k] != 0 || extremes[k][1] != 0); k++) {
-        const double size = hypot(*extremes[k], extremes[k][1]) * (order < 0 ? small : 1);
-        add_scale(
-            a, order,
-            skid_mul(a->graph, rounded(a->graph, 1 / size), order < 0 ? a->split->small : SKID_ONE),
-            fabs(extremes[k][1]) > fabs(*extremes[k]));
-    }
+    for (int k = 0; k < 2 && sizes[0] > 0; k++)
+        add_scale(a, skid_scale_measured(a->graph, order, pow(shrink, order) / sizes[k],
+                                         a->split->small, a->small));
 }
 
 /* A rate that dies out in time sets no scale. */
@@ -131,40 +132,50 @@ static bool fades(const analysis *a, skid_expr rate)
 }
 
 /* The time of a rate whose degree-th power is eps^(degree order) times power, up to its sign. */
-static bool add_rate(analysis *a, int order, skid_expr power, int degree, bool oscillates)
+static void add_rate(analysis *a, int order, skid_expr power, int degree, bool oscillates)
 {
     skid_graph *graph = a->graph;
     if (fades(a, power))
-        return true;
-    const double value = value_at(a, power, a->kicked);
+        return;
     const skid_signs signs = skid_sign(graph, power);
-    if (!(signs & SKID_SIGN_POSITIVE) || ((signs & SKID_SIGN_NEGATIVE) && value < 0))
+    if (!(signs & SKID_SIGN_POSITIVE) ||
+        ((signs & SKID_SIGN_NEGATIVE) && value_at(a, power, a->kicked) < 0))
         power = skid_neg(graph, power);
-    skid_expr time = skid_simplify(graph, skid_div(graph, SKID_ONE, power));
+    const skid_expr unit = skid_pow_si(graph, a->split->small, -order * degree);
+    skid_expr time = skid_factored(graph, skid_div(graph, unit, power));
     if (degree == 2) {
         skid_regime general = skid_regime_new(graph, NULL);
-        time = skid_regime_root(&general, time);
+        skid_expr *roots;
+        const skid_expr root = skid_regime_root(&general, time);
+        time = skid_find_nodes(&roots, a->arena, graph, &root, 1, SKID_OP_SQRT) > 0
+                   ? skid_call(graph, SKID_OP_SQRT, time)
+                   : skid_factored(graph, root);
     }
-    time = skid_factored(graph, skid_mul(graph, time, skid_pow_si(graph, a->split->small, -order)));
-    if (skid_tree_size(graph, time) > LONGEST_TIME && order <= 0)
-        return false;
-    add_scale(a, order, time, oscillates);
-    return true;
+    const double rate =
+        pow(fabs(value_at(a, power, a->kicked)), 1.0 / degree) * pow(a->small, order);
+    skid_time_scale scale = {order, time, 1 / rate, oscillates, false};
+    if (skid_tree_size(graph, time) > LONGEST_TIME && isfinite(rate) && rate > 0) {
+        scale = skid_scale_measured(graph, order, 1 / rate, a->split->small, a->small);
+        scale.oscillates = oscillates;
+    }
+    add_scale(a, scale);
 }
 
 /* A quadratic factor gives the mean of its roots and the root of their product. */
 static bool add_factor(analysis *a, int order, const skid_expr c[], int degree)
 {
     skid_graph *graph = a->graph;
-    if (degree < 1 || degree > 2 || (degree == 1 && c[0] == SKID_ZERO))
-        return degree == 0 || degree == 1;
-    const skid_expr product = skid_div(graph, c[0], c[degree]);
-    if (degree == 1)
-        return add_rate(a, order, skid_neg(graph, product), 1, false);
-    const skid_expr mean = skid_div(graph, c[1], skid_scale(graph, c[2], 2, 1));
-    const skid_expr gap = skid_sub(graph, product, skid_pow_si(graph, mean, 2));
-    return add_rate(a, order, product, 2, value_at(a, gap, a->kicked) > 0) &&
-           (c[1] == SKID_ZERO || add_rate(a, order, mean, 1, false));
+    if (degree == 1 && c[0] != SKID_ZERO)
+        add_rate(a, order, skid_div(graph, c[0], c[1]), 1, false);
+    if (degree == 2) {
+        const skid_expr product = skid_div(graph, c[0], c[2]);
+        const skid_expr mean = skid_div(graph, c[1], skid_scale(graph, c[2], 2, 1));
+        const skid_expr gap = skid_sub(graph, product, skid_pow_si(graph, mean, 2));
+        add_rate(a, order, product, 2, value_at(a, gap, a->kicked) > 0);
+        if (c[1] != SKID_ZERO)
+            add_rate(a, order, mean, 1, false);
+    }
+    return degree >= 0 && degree <= 2;
 }
 
 /* The rates that are eps^order times the roots of a polynomial. */
@@ -230,7 +241,7 @@ int skid_order_in(skid_graph *graph, skid_expr e, skid_expr small)
 
 /* Newton's polygon: an edge of slope k from the leading coefficient down has the rates of order k,
  * as the roots of the polynomial of its vertices. */
-static void add_polygon(analysis *a, const vertex vertices[], int degree)
+static void add_polygon(analysis *a, const vertex vertices[], int degree, bool steady)
 {
     for (int right = degree, left; right > 0; right = left) {
         left = -1;
@@ -244,6 +255,8 @@ static void add_polygon(analysis *a, const vertex vertices[], int degree)
         const int rise = vertices[left].power - vertices[right].power, width = right - left;
         if (a->leading_count == 0)
             a->leading_count = width;
+        if (rise > 0 && !steady)
+            return;
         if (rise % width != 0) { /* a double root that splits as a square root of eps */
             const skid_expr ratio =
                 skid_div(a->graph, vertices[left].coefficient, vertices[right].coefficient);
@@ -259,6 +272,20 @@ static void add_polygon(analysis *a, const vertex vertices[], int degree)
                                  : SKID_ZERO;
         add_roots(a, rise / width, edge, width);
     }
+}
+
+/* Whether the linearisation is the same all along the ideal motion.  If not, its small rates come
+ * from the choice of variables, and mean nothing. */
+static bool is_steady(skid_graph *graph, const skid_manifold *manifold)
+{
+    const int n = manifold->kept_count;
+    skid_expr matrix[MAX_SYMBOLIC_SIZE * MAX_SYMBOLIC_SIZE];
+    skid_jacobian(matrix, graph, manifold->rates, n, manifold->kept, n);
+    skid_derive_all(matrix, graph, matrix, n * n, manifold->kept, manifold->rates, n);
+    for (int k = 0; k < n * n; k++)
+        if (!skid_is_zero(graph, matrix[k]))
+            return false;
+    return true;
 }
 
 static void add_slow_scales(analysis *a, const skid_manifold *manifold)
@@ -278,10 +305,11 @@ static void add_slow_scales(analysis *a, const skid_manifold *manifold)
     skid_matrix_charpoly(coefficients, graph, matrix, n);
     for (int k = 0; k <= n; k++)
         vertices[k] = lowest_term(graph, coefficients[k], manifold->small, manifold->order);
-    add_polygon(a, vertices, n);
+    const bool steady = is_steady(graph, manifold);
+    add_polygon(a, vertices, n, steady);
 
     /* The polygon sees only sizes, and so misses the slow damping of a lone oscillation. */
-    if (n >= 2 && vertices[n - 1].power > 0 && vertices[n - 2].power == 0 &&
+    if (steady && n >= 2 && vertices[n - 1].power > 0 && vertices[n - 2].power == 0 &&
         (n == 2 || vertices[n - 3].power < 0))
         add_rate(a, vertices[n - 1].power, skid_scale(graph, vertices[n - 1].coefficient, 1, 2), 1,
                  false);
@@ -369,11 +397,12 @@ static bool is_autonomous(const skid_system *system)
     return true;
 }
 
-const skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold)
+skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold)
 {
     skid_graph *graph = split->original->graph;
     skid_arena arena = {0};
     skid_scales *result = SKID_NEW(skid_graph_arena(graph), skid_scales, 1);
+    *result = (skid_scales){.graph = graph, .small = split->small};
     analysis a = {.graph = graph,
                   .arena = &arena,
                   .split = split,

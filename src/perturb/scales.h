@@ -10,9 +10,17 @@ typedef struct {
     skid_expr time; /* one over the size of the rate, to leading order */
     double value;   /* at the kicked start; NaN or infinite if it has none there */
     bool oscillates;
+    bool measured; /* whether time is a power of eps times a number, for the values in use */
 } skid_time_scale;
 
+/* A scale known only by its value, to three digits. */
+skid_time_scale skid_scale_measured(skid_graph *graph, int order, double time, skid_expr small,
+                                    double small_value);
+
 typedef struct {
+    skid_graph *graph;
+    skid_expr small;
+
     int count;
     skid_time_scale *scales; /* by rising order */
 
@@ -27,7 +35,7 @@ typedef struct {
 
 /* manifold is of the same split, and of order 2 if possible.  If it is NULL, slow scales are
  * numbers for the values in use. */
-const skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold);
+skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold);
 
 /* The lowest power of small in e, a quotient of functions that are smooth at 0.  Past the eighth it
  * is only known to be large. */

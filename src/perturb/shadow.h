@@ -65,6 +65,8 @@ typedef struct {
     skid_finding findings[SKID_GROUPS];
     double followed, small; /* how long the ideal motion was measured, and eps; 0 if it was not */
 
+    const char *ending; /* why the ideal motion ends, if it does */
+
     skid_drift_kind drift_kind;
     skid_expr drift_rate; /* a formula; SKID_NONE if it was measured */
     double drift_value;   /* at the values in use */

@@ -170,6 +170,8 @@ static bool follow(record *r, const skid_system *carrier, const skid_flow_option
         r->busy = r->windows >= LEAST_WINDOWS && skid_flow_steps(flow) > STEP_BUDGET;
     }
     r->shadow->followed = flow ? skid_flow_time(flow) : 0;
+    if (!going && scratch.message)
+        r->shadow->ending = skid_arena_printf(skid_graph_arena(r->graph), "%s", scratch.message);
     skid_diag_clear(&scratch);
     return going;
 }
@@ -190,7 +192,11 @@ static bool grows(const record *r, int column, double floor)
     const bool doubles = m[0] > 1.35 * m[1] && m[1] > 1.35 * m[2];
     const bool gathers = m[2] > m[3] && m[1] - m[2] > 1.4 * (m[2] - m[3]) &&
                          m[0] - m[1] > 1.4 * (m[1] - m[2]) && m[0] > 1.1 * m[1];
-    return doubles || gathers || (r->exploded && m[0] > 100 * m[1]);
+    /* A coordinate of a slow spiral passes through 0 for whole windows. */
+    const bool spirals = r->windows == MOST_WINDOWS &&
+                         peak_until(r, 0, column) > 3 * peak_until(r, 3, column) &&
+                         peak_until(r, 3, column) > 3 * peak_until(r, 6, column);
+    return doubles || gathers || spirals || (r->exploded && m[0] > 100 * m[1]);
 }
 
 static bool is_bounded(const record *r, int column, double floor)
@@ -278,7 +284,7 @@ static void confirm(const record *r, skid_finding findings[SKID_GROUPS], double 
     bool going =
         skid_flow_new(&flow, r->arena, run, r->times[samples - 1], &options, &scratch) == SKID_OK;
     double *gaps = SKID_NEW(r->arena, double, r->n);
-    for (int s = SAMPLES; going && s < samples; s += 4) {
+    for (int s = SAMPLES; going && s < samples && skid_flow_steps(flow) < STEP_LIMIT; s += 4) {
         going = skid_flow_advance(flow, r->times[s]) == SKID_OK;
         for (int k = 0; going && k < r->n; k++)
             gaps[k] = fmax(gaps[k], fabs(skid_flow_values(flow)[k] - cell(r, s, k)) / small);

@@ -1,6 +1,10 @@
 #include "render/scales.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "algebra/calculus.h"
+#include "algebra/number.h"
 
 static const char *describe(skid_arena *arena, const skid_time_scale *scale)
 {
@@ -13,6 +17,22 @@ static const char *describe(skid_arena *arena, const skid_time_scale *scale)
     if (isinf(scale->value))
         return skid_arena_printf(arena, "%s%s; absent at the start", role, manner);
     return skid_arena_printf(arena, "%s%s; %.4g at the start", role, manner, scale->value);
+}
+
+static const char *time_of(skid_page *page, skid_arena *arena, const skid_scales *scales,
+                           const skid_time_scale *scale)
+{
+    if (!scale->measured)
+        return skid_page_inline(page, scale->time);
+    skid_graph *graph = scales->graph;
+    const skid_expr unit = skid_pow_si(graph, scales->small, abs(scale->order));
+    const double factor =
+        skid_value_double(graph, skid_replace(graph, scale->time, scales->small, SKID_ONE));
+    return skid_arena_printf(arena, "about %.3g%s%s", factor,
+                             scale->order > 0   ? "/"
+                             : scale->order < 0 ? " "
+                                                : "",
+                             scale->order ? skid_page_inline(page, unit) : "");
 }
 
 static void write_small_parameter(skid_page *page, const skid_scales *scales)
@@ -43,7 +63,7 @@ void skid_render_scales(skid_page *page, const skid_scales *scales)
     cells[0] = "time";
     cells[1] = "of";
     for (int k = 0; k < scales->count; k++) {
-        cells[2 * k + 2] = skid_page_inline(page, scales->scales[k].time);
+        cells[2 * k + 2] = time_of(page, &arena, scales, &scales->scales[k]);
         cells[2 * k + 3] = describe(&arena, &scales->scales[k]);
         json_array_append_new(times, skid_page_formula(page, scales->scales[k].time));
     }

@@ -22,6 +22,8 @@ static const char *explain(const skid_shadow *shadow, int group)
             name);
     switch (finding.evidence) {
     case SKID_EVIDENCE_ENDS:
+        if (shadow->ending)
+            return skid_arena_printf(arena, "in the ideal motion, %s", shadow->ending);
         return skid_arena_printf(arena, "the ideal motion could not be followed past t = %.4g", t);
     case SKID_EVIDENCE_STRAYS:
         return skid_arena_printf(arena,

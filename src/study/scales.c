@@ -4,6 +4,7 @@
 
 #include "algebra/print.h"
 #include "study/expand.h"
+#include "study/shadow.h"
 
 enum { MAX_DIMENSION_WITH_FORMULAS = 6 };
 
@@ -21,6 +22,22 @@ static void warn(const skid_scales *scales, skid_study *study)
                        scales->value);
 }
 
+/* A drift that builds up over many oscillations shows in no linearisation. */
+static void add_drift(skid_scales *scales, skid_study *study, const skid_split *split)
+{
+    const skid_model *model;
+    const skid_shadow *shadow;
+    if ((scales->count > 0 && scales->scales[scales->count - 1].order > 0) ||
+        skid_study_model(&model, study, SKID_VIEW_FORMULAS) != SKID_OK ||
+        model->kinetic == SKID_NONE || skid_study_shadow(&shadow, study, false) != SKID_OK ||
+        shadow->drift_kind != SKID_DRIFT_ENERGY)
+        return;
+    skid_graph *graph = skid_study_graph(study);
+    SKID_APPEND(
+        skid_graph_arena(graph), scales->scales, scales->count,
+        skid_scale_measured(graph, 1, 1 / shadow->drift_value, split->small, shadow->small));
+}
+
 skid_status skid_study_scales(const skid_scales **scales, skid_study *study)
 {
     *scales = *skid_study_slot(study, "scales");
@@ -35,8 +52,10 @@ skid_status skid_study_scales(const skid_scales **scales, skid_study *study)
             break;
         manifold = NULL;
     }
-    *scales = skid_scales_find(split, manifold);
-    *skid_study_slot(study, "scales") = (void *)*scales;
+    skid_scales *found = skid_scales_find(split, manifold);
+    if (manifold)
+        add_drift(found, study, split);
+    *scales = *skid_study_slot(study, "scales") = found;
     warn(*scales, study);
     return SKID_OK;
 }

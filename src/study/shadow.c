@@ -35,20 +35,6 @@ static skid_status decide(skid_shadow *shadow, skid_study *study, const skid_mod
     return SKID_OK;
 }
 
-/* So that the start can be given to the ideal model as it is. */
-static void drop_removed_speeds(skid_shadow *shadow, skid_study *study)
-{
-    const skid_manifold *limit;
-    if (skid_study_manifold(&limit, study, 0, true) != SKID_OK)
-        return;
-    int count = 0;
-    for (int k = 0; k < shadow->nearest_count; k++)
-        for (int j = 0; j < limit->kept_count; j++)
-            if (limit->kept[j] == shadow->nearest[k].variable)
-                shadow->nearest[count++] = shadow->nearest[k];
-    shadow->nearest_count = count;
-}
-
 skid_status skid_study_shadow(const skid_shadow **shadow, skid_study *study, bool nearest)
 {
     const char *key = nearest ? "shadow nearest" : "shadow";
@@ -66,8 +52,7 @@ skid_status skid_study_shadow(const skid_shadow **shadow, skid_study *study, boo
     if (nearest && (skid_finding_shadows(found->findings[SKID_VELOCITIES]) ||
                     found->drift_kind == SKID_DRIFT_EXPONENTIAL))
         skid_shadow_nearest(found, split);
-    if (found->nearest_count > 0)
-        drop_removed_speeds(found, study);
+
     *skid_study_slot(study, key) = found;
     *shadow = found;
     return SKID_OK;
