@@ -15,15 +15,16 @@ static const double FAST = 0.15;
 /* A column's weight is kept within this log of the one before, so that it can catch up. */
 static const double LARGEST_GAP = 7;
 
-/* Frames are kept transposed here: each row is a column of the frame. */
+/* Frames are kept transposed here, each row being a column of the frame, and in the units. */
 struct skid_framer {
     skid_field *field;
     skid_lobatto *collocation;
     int n, slow;
-    double *start;   /* orthonormal */
-    double *weights; /* the logs of the columns' growth */
-    double lead;     /* in weight, that a column needs to pass an earlier one */
-    double *frames;  /* at each node */
+    double *units, *couplings; /* for the variables, from the largest Jacobian entries so far */
+    double *start;             /* orthonormal */
+    double *weights;           /* the logs of the columns' growth */
+    double lead;               /* in weight, that a column needs to pass an earlier one */
+    double *frames;            /* at each node */
     double *work[4], *column;
     size_t *pivots;
     arb_ptr values;
@@ -37,6 +38,8 @@ skid_framer *skid_framer_new(skid_arena *arena, skid_field *field, slong precisi
                        .collocation = skid_lobatto_new(arena, field, DEGREE, precision),
                        .n = n,
                        .lead = 1,
+                       .units = SKID_NEW(arena, double, n),
+                       .couplings = SKID_NEW(arena, double, entries),
                        .start = SKID_NEW(arena, double, entries),
                        .weights = SKID_NEW(arena, double, n),
                        .frames = SKID_NEW(arena, double, all),
@@ -46,7 +49,7 @@ skid_framer *skid_framer_new(skid_arena *arena, skid_field *field, slong precisi
     for (int k = 0; k < SKID_COUNT(f->work); k++)
         f->work[k] = SKID_NEW(arena, double, entries);
     for (int i = 0; i < n; i++)
-        f->start[i * n + i] = 1;
+        f->start[i * n + i] = f->units[i] = 1;
     return f;
 }
 
@@ -92,6 +95,33 @@ static double orthogonalise(double rows[], int j, int n)
     return length;
 }
 
+/* Osborne's balancing.  In units that differ widely, such as a fast spring's length and speed, an
+ * orthonormal frame would lurch.  Couplings under least, or under a rate of decay, are left alone.
+ */
+static void balance(skid_framer *f, double least)
+{
+    const int n = f->n;
+    for (int i = 0; i < n; i++)
+        least = fmax(least, f->couplings[i * n + i]);
+    bool changed = false;
+    for (int turn = 0; turn < 2 * n; turn++) {
+        const int i = turn % n;
+        double into = least, out = least;
+        for (int j = 0; j < n; j++) {
+            into += f->couplings[i * n + j] * f->units[j] / f->units[i];
+            out += f->couplings[j * n + i] * f->units[i] / f->units[j];
+        }
+        const double factor = exp2(trunc(log2(into / out) / 2));
+        if (factor == 1 || !isnormal(factor))
+            continue;
+        f->units[i] *= factor;
+        cblas_dscal(n, 1 / factor, f->start + i, n);
+        changed = true;
+    }
+    for (int j = 0; j < n && changed; j++)
+        orthogonalise(f->start, j, n);
+}
+
 static bool linearise(skid_framer *f, const arb_poly_struct path[], double centre, double half,
                       double radius)
 {
@@ -107,6 +137,14 @@ static bool linearise(skid_framer *f, const arb_poly_struct path[], double centr
         if (!skid_field_jacobian(jacobian, f->field, f->column, radius))
             return false;
     }
+    const int n = f->n;
+    for (int k = 0; k < n * n; k++) {
+        const double entry = row(f->collocation->jacobians, MIDDLE, n * n)[k];
+        f->couplings[k] = fmax(f->couplings[k], fabs(entry) / radius);
+    }
+    balance(f, 0.25 / radius);
+    for (int k = n * n; k < (DEGREE + 1) * n * n; k++)
+        f->collocation->jacobians[k] *= f->units[k % n] / f->units[k / n % n];
     return skid_lobatto_factor(f->collocation);
 }
 
@@ -236,7 +274,7 @@ int skid_framer_propose(arb_poly_struct frame[], skid_framer *f, const arb_poly_
     for (int k = 0; k < n * n; k++) {
         const int i = k / n, c = k % n;
         for (int j = 0; j <= DEGREE; j++)
-            arb_set_d(f->values + j, frame_at(f, j)[c * n + i]);
+            arb_set_d(f->values + j, frame_at(f, j)[c * n + i] * f->units[i]);
         if (c < f->slow)
             skid_lobatto_interpolate(frame + k, f->collocation, f->values);
         else
