@@ -117,7 +117,7 @@ static skid_expr cylinder(skid_graph *graph, const skid_expr weights[2], skid_ex
 
 /* The multiples of J and Y that meet the start, by the Wronskian
  * J(nu) Y(nu - 1) - J(nu - 1) Y(nu) = 2/(pi d), which the check may then use. */
-static void fit_start(skid_expr weights[2], skid_search *search, skid_block *block,
+static void fit_start(skid_expr weights[2], skid_search *search, skid_search_block *block,
                       const reduction *r, const skid_expr orders[2], skid_expr d)
 {
     skid_graph *graph = search->graph;
@@ -145,14 +145,14 @@ static void fit_start(skid_expr weights[2], skid_search *search, skid_block *blo
                                      skid_search_expand(search, skid_div(graph, product, j[0]))};
 }
 
-static void explain(skid_search *search, const skid_block *block, const reduction *r,
+static void explain(skid_search *search, const skid_search_block *block, const reduction *r,
                     const skid_expr a[4], skid_expr z, skid_expr order)
 {
     skid_graph *graph = search->graph;
     const skid_expr wave = skid_call(graph, SKID_OP_EXP, skid_mul(graph, r->rate, SKID_TIME));
     skid_search_say(search,
                     "The equations of %s are linear, and their coefficients hold one exponential:",
-                    skid_block_names(search, block));
+                    skid_search_names(search, block));
     for (int k = 0; k < 2; k++)
         skid_search_show(search, skid_symbol_rate(graph, block->variables[k]),
                          skid_addmul(graph, skid_mul(graph, a[2 * k], block->variables[0]),
@@ -172,7 +172,7 @@ static void explain(skid_search *search, const skid_block *block, const reductio
         SKID_ZERO);
 }
 
-bool skid_block_bessel(skid_search *search, skid_block *block, const skid_expr matrix[4])
+bool skid_search_bessel(skid_search *search, skid_search_block *block, const skid_expr matrix[4])
 {
     skid_graph *graph = search->graph;
     skid_expr a[4], weights[2];

@@ -7,11 +7,12 @@
 
 enum { MAX_SIZE = 12 };
 
-static void explain_constant(skid_search *search, const skid_block *block, const skid_expr matrix[],
-                             const skid_complex eigenvalues[], bool forced)
+static void explain_constant(skid_search *search, const skid_search_block *block,
+                             const skid_expr matrix[], const skid_complex eigenvalues[],
+                             bool forced)
 {
     skid_graph *graph = search->graph;
-    const char *names = skid_block_names(search, block);
+    const char *names = skid_search_names(search, block);
     if (block->size == 1) {
         skid_search_say(search, "The equation of %s is linear, with a constant coefficient%s.",
                         names, forced ? " and a forcing term" : "");
@@ -30,7 +31,7 @@ static void explain_constant(skid_search *search, const skid_block *block, const
                          skid_complex_display(graph, eigenvalues[k]));
 }
 
-static bool solve_constant(skid_search *search, skid_block *block, const skid_expr matrix[],
+static bool solve_constant(skid_search *search, skid_search_block *block, const skid_expr matrix[],
                            const skid_expr forcing[])
 {
     const int size = block->size;
@@ -82,23 +83,45 @@ static skid_expr exponentiate(skid_search *search, skid_expr e)
     return skid_mul(graph, product, skid_call(graph, SKID_OP_EXP, e));
 }
 
+/* An angle with that rate, and its start.  A variable serves best, since a forcing may hold it. */
+static bool find_angle(skid_expr *angle, skid_expr *start, skid_search *search, skid_expr rate)
+{
+    skid_graph *graph = search->graph;
+    for (int k = 0; k < search->dimension && rate != SKID_ZERO; k++) {
+        if (search->solution->formulas[k] == SKID_NONE || search->rates[k] == SKID_ZERO)
+            continue;
+        const skid_expr ratio = skid_simplify(graph, skid_div(graph, rate, search->rates[k]));
+        if (skid_number_of(graph, ratio)) {
+            *angle = skid_mul(graph, ratio, search->variables[k]);
+            *start = skid_mul(graph, ratio, search->solution->starts[k]);
+            return true;
+        }
+    }
+    *start = SKID_ZERO;
+    *angle = skid_search_integrate(search, SKID_ZERO, rate);
+    return *angle != SKID_NONE;
+}
+
 /* z' = rate z + forcing, for one real variable or two as one complex one: an integrating factor. */
-static bool solve_by_factor(skid_search *search, skid_block *block, skid_complex rate,
+static bool solve_by_factor(skid_search *search, skid_search_block *block, skid_complex rate,
                             skid_complex forcing)
 {
     skid_graph *graph = search->graph;
     const skid_expr growth = skid_search_integrate(search, SKID_ZERO, rate.re);
-    const skid_expr turn = skid_search_integrate(search, SKID_ZERO, rate.im);
-    if (growth == SKID_NONE || turn == SKID_NONE) {
+    skid_expr turn, first_turn;
+    if (growth == SKID_NONE || !find_angle(&turn, &first_turn, search, rate.im)) {
         search->obstacle = "the integrating factor has no closed form";
         return false;
     }
     const skid_expr size = exponentiate(search, growth);
     const skid_complex direction = skid_complex_turn(graph, turn);
     const skid_complex push = skid_complex_mul(graph, forcing, skid_complex_conj(graph, direction));
+    const skid_complex start = skid_complex_mul(
+        graph, (skid_complex){block->starts[0], block->size == 2 ? block->starts[1] : SKID_ZERO},
+        skid_complex_conj(graph, skid_complex_turn(graph, first_turn)));
     skid_expr sum[2] = {push.re, push.im};
     for (int k = 0; k < block->size; k++) {
-        sum[k] = skid_search_integrate(search, block->starts[k],
+        sum[k] = skid_search_integrate(search, k ? start.im : start.re,
                                        skid_simplify(graph, skid_div(graph, sum[k], size)));
         if (sum[k] == SKID_NONE) {
             search->obstacle = "the response to the forcing has no closed form";
@@ -114,11 +137,11 @@ static bool solve_by_factor(skid_search *search, skid_block *block, skid_complex
                         ? "The equation of %s is linear, and has an integrating factor."
                         : "As one complex variable, %s obey a linear equation that has an "
                           "integrating factor.",
-                    skid_block_names(search, block));
+                    skid_search_names(search, block));
     return true;
 }
 
-static bool solve_varying(skid_search *search, skid_block *block, const skid_expr matrix[],
+static bool solve_varying(skid_search *search, skid_search_block *block, const skid_expr matrix[],
                           const skid_expr forcing[])
 {
     skid_graph *graph = search->graph;
@@ -135,10 +158,10 @@ static bool solve_varying(skid_search *search, skid_block *block, const skid_exp
         search->obstacle = "they are linear, but both forced and with coefficients that vary";
         return false;
     }
-    return skid_block_bessel(search, block, matrix);
+    return skid_search_bessel(search, block, matrix);
 }
 
-bool skid_block_linear(skid_search *search, skid_block *block)
+bool skid_search_linear(skid_search *search, skid_search_block *block)
 {
     skid_graph *graph = search->graph;
     const int size = block->size;

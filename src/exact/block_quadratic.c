@@ -7,7 +7,7 @@
 /* y' = c0 + c1 y + c2 y^2 moves y by a Moebius map: with square = c1^2/4 - c0 c2, it is
  * (y0 C + (c0 + c1 y0/2) S)/(C - (c2 y0 + c1/2) S), where S/C = tanh(sqrt(square) t)/sqrt(square).
  */
-bool skid_block_riccati(skid_search *search, skid_block *block)
+bool skid_search_riccati(skid_search *search, skid_search_block *block)
 {
     skid_graph *graph = search->graph;
     skid_expr *c;
@@ -42,7 +42,7 @@ bool skid_block_riccati(skid_search *search, skid_block *block)
     block->kind = sign > 0 ? SKID_KIND_HYPERBOLIC : SKID_KIND_ELEMENTARY;
     skid_search_guard(search, denominator);
     skid_search_say(search, "The rate of %s is quadratic in it, with constant coefficients.",
-                    skid_block_names(search, block));
+                    skid_search_names(search, block));
     return true;
 }
 
@@ -53,12 +53,12 @@ typedef struct {
     skid_expr inverse[4]; /* of their Jacobian */
 } pair;
 
-static skid_expr rate_in(skid_graph *graph, const skid_block *block, skid_expr e)
+static skid_expr rate_in(skid_graph *graph, const skid_search_block *block, skid_expr e)
 {
     return skid_derive(graph, e, block->variables, block->rates, 2);
 }
 
-static bool find_pair(pair *found, skid_search *search, const skid_block *block, skid_expr w)
+static bool find_pair(pair *found, skid_search *search, const skid_search_block *block, skid_expr w)
 {
     skid_graph *graph = search->graph;
     const skid_expr decay = skid_neg(graph, skid_div(graph, rate_in(graph, block, w), w));
@@ -84,7 +84,7 @@ static bool find_pair(pair *found, skid_search *search, const skid_block *block,
            skid_matrix_invert(found->inverse, graph, jacobian, 2);
 }
 
-static bool find_any_pair(pair *found, skid_search *search, const skid_block *block)
+static bool find_any_pair(pair *found, skid_search *search, const skid_search_block *block)
 {
     skid_graph *graph = search->graph;
     for (int k = 0; k < search->dimension; k++)
@@ -106,7 +106,7 @@ static skid_expr squared_speed(skid_graph *graph, const pair *found, skid_expr w
     return skid_addmul(graph, skid_pow_si(graph, u, 2), found->k, skid_pow_si(graph, w, 2));
 }
 
-static void explain_pair(skid_search *search, const skid_block *block, const pair *found,
+static void explain_pair(skid_search *search, const skid_search_block *block, const pair *found,
                          skid_expr speed)
 {
     skid_graph *graph = search->graph;
@@ -115,7 +115,7 @@ static void explain_pair(skid_search *search, const skid_block *block, const pai
                             : skid_symbol_own(graph, "u", SKID_SYMBOL_VARIABLE);
     const skid_expr square = skid_pow_si(graph, speed, 2);
     skid_search_say(search, "The equations of %s have a quadratic first integral:",
-                    skid_block_names(search, block));
+                    skid_search_names(search, block));
     skid_search_show(search, squared_speed(graph, found, found->w, u), square);
     skid_search_show(search, u, found->u);
     skid_search_say(search, "It leaves the equation of a tanh, and the other variable is a sech:");
@@ -147,7 +147,7 @@ static void offer_integrals(skid_search *search, const pair *found, skid_expr sp
 
 /* V^2 = u^2 + k w^2 is constant, so u' = c (V^2 - u^2).  Written with tanh(c V t), the solution
  * needs no phase, and its denominator keeps its sign since |u| < |V|. */
-bool skid_block_tanh(skid_search *search, skid_block *block)
+bool skid_search_tanh(skid_search *search, skid_search_block *block)
 {
     skid_graph *graph = search->graph;
     pair found;

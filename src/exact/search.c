@@ -84,7 +84,7 @@ void skid_search_guard(skid_search *search, skid_expr formula)
                     search->solution->guard_count, formula);
 }
 
-const char *skid_block_names(const skid_search *search, const skid_block *block)
+const char *skid_search_names(const skid_search *search, const skid_search_block *block)
 {
     enum { MOST = 6 };
     skid_text text = {0};
@@ -97,7 +97,7 @@ const char *skid_block_names(const skid_search *search, const skid_block *block)
     return skid_text_finish(search->arena, &text);
 }
 
-void skid_search_note(skid_search *search, const skid_block *block, const char *state)
+void skid_search_note(skid_search *search, const skid_search_block *block, const char *state)
 {
     int *steps = &search->solution->step_count;
     if (search->noted_count > 0 && search->noted_step == *steps - 1 &&
@@ -111,7 +111,7 @@ void skid_search_note(skid_search *search, const skid_block *block, const char *
         SKID_APPEND(search->arena, search->noted, search->noted_count, block->variables[k]);
     search->noted_state = state;
     search->noted_step = *steps;
-    const skid_block all = {.size = search->noted_count, .variables = search->noted};
-    skid_search_say(search, "%s %s %s.", skid_block_names(search, &all),
+    const skid_search_block all = {.size = search->noted_count, .variables = search->noted};
+    skid_search_say(search, "%s %s %s.", skid_search_names(search, &all),
                     all.size == 1 ? "is" : "are", state);
 }

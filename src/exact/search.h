@@ -42,7 +42,7 @@ typedef struct {
     bool proved;           /* whether the method has already substituted it back */
     bool isolated;         /* whether it holds roots of a polynomial, which only balls can check */
     skid_binding identity; /* an equality that the check of the start may use, or zeroed */
-} skid_block;
+} skid_search_block;
 
 /* e with names and solved variables written out: in time, parameters and start symbols. */
 skid_expr skid_search_expand(const skid_search *search, skid_expr e);
@@ -57,19 +57,19 @@ void skid_search_say(skid_search *search, const char *format, ...) SKID_PRINTF(2
 void skid_search_show(skid_search *search, skid_expr left, skid_expr right);
 void skid_search_guard(skid_search *search, skid_expr formula);
 /* "x is constant", joined with the sentence before if that said the same of others. */
-void skid_search_note(skid_search *search, const skid_block *block, const char *state);
+void skid_search_note(skid_search *search, const skid_search_block *block, const char *state);
 /* "alpha and beta" */
-const char *skid_block_names(const skid_search *search, const skid_block *block);
+const char *skid_search_names(const skid_search *search, const skid_search_block *block);
 
 /* start plus the integral from 0 of a formula in time and solved variables, proved; or SKID_NONE.
  */
 skid_expr skid_search_integrate(skid_search *search, skid_expr start, skid_expr integrand);
 
 /* The methods.  Each returns whether it has a proposal. */
-bool skid_block_linear(skid_search *search, skid_block *block);
-bool skid_block_riccati(skid_search *search, skid_block *block);
-bool skid_block_tanh(skid_search *search, skid_block *block);
+bool skid_search_linear(skid_search *search, skid_search_block *block);
+bool skid_search_riccati(skid_search *search, skid_search_block *block);
+bool skid_search_tanh(skid_search *search, skid_search_block *block);
 /* For two variables whose rates are matrix times them. */
-bool skid_block_bessel(skid_search *search, skid_block *block, const skid_expr matrix[4]);
+bool skid_search_bessel(skid_search *search, skid_search_block *block, const skid_expr matrix[4]);
 
 #endif

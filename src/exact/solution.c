@@ -55,15 +55,15 @@ static int next_leader(const skid_search *search, const bool done[])
     return -1;
 }
 
-static skid_block block_of(const skid_search *search, const bool included[])
+static skid_search_block block_of(const skid_search *search, const bool included[])
 {
     const int n = search->dimension;
     skid_expr *room = SKID_NEW(search->arena, skid_expr, 4 * n);
-    skid_block block = {.members = SKID_NEW(search->arena, int, n),
-                        .variables = room,
-                        .rates = room + n,
-                        .starts = room + 2 * n,
-                        .proposal = room + 3 * n};
+    skid_search_block block = {.members = SKID_NEW(search->arena, int, n),
+                               .variables = room,
+                               .rates = room + n,
+                               .starts = room + 2 * n,
+                               .proposal = room + 3 * n};
     for (int k = 0; k < n; k++) {
         if (!included[k])
             continue;
@@ -75,7 +75,7 @@ static skid_block block_of(const skid_search *search, const bool included[])
     return block;
 }
 
-static bool vanishes(skid_search *search, const skid_block *block, skid_expr e)
+static bool vanishes(skid_search *search, const skid_search_block *block, skid_expr e)
 {
     skid_exppoly sum;
     if (block->isolated) { /* zero by the roots' definition, which the normal form does not know */
@@ -91,7 +91,7 @@ static bool vanishes(skid_search *search, const skid_block *block, skid_expr e)
 }
 
 /* Substitutes the proposal into the block's equations and its start. */
-static bool check(skid_search *search, const skid_block *block)
+static bool check(skid_search *search, const skid_search_block *block)
 {
     skid_graph *graph = search->graph;
     for (int k = 0; k < block->size; k++) {
@@ -121,12 +121,12 @@ static skid_solution_kind kind_of_integral(skid_search *search, skid_expr formul
     return SKID_KIND_POLYNOMIAL;
 }
 
-static bool is_quadrature(const skid_search *search, const skid_block *block)
+static bool is_quadrature(const skid_search *search, const skid_search_block *block)
 {
     return block->size == 1 && !search->reaches[block->members[0] * (search->dimension + 1)];
 }
 
-static bool propose_integral(skid_search *search, skid_block *block)
+static bool propose_integral(skid_search *search, skid_search_block *block)
 {
     block->proposal[0] = skid_search_integrate(search, block->starts[0], block->rates[0]);
     if (block->proposal[0] == SKID_NONE)
@@ -141,8 +141,8 @@ static bool propose_integral(skid_search *search, skid_block *block)
 }
 
 /* The largest part of the block that stays where it is if its variables have these values. */
-static skid_block part_at_rest(const skid_search *search, const skid_block *block,
-                               const skid_expr values[])
+static skid_search_block part_at_rest(const skid_search *search, const skid_search_block *block,
+                                      const skid_expr values[])
 {
     bool *rests = SKID_NEW(search->arena, bool, search->dimension);
     skid_expr *to = SKID_COPY(search->arena, values, block->size);
@@ -160,9 +160,9 @@ static skid_block part_at_rest(const skid_search *search, const skid_block *bloc
     return block_of(search, rests);
 }
 
-static bool propose_rest(skid_search *search, skid_block *block)
+static bool propose_rest(skid_search *search, skid_search_block *block)
 {
-    skid_block part = part_at_rest(search, block, block->starts);
+    skid_search_block part = part_at_rest(search, block, block->starts);
     if (part.size == 0)
         return false;
     *block = part;
@@ -173,10 +173,10 @@ static bool propose_rest(skid_search *search, skid_block *block)
 }
 
 /* The block may shrink to the part that has a proposal. */
-static bool propose(skid_search *search, skid_block *block)
+static bool propose(skid_search *search, skid_search_block *block)
 {
-    static bool (*const methods[])(skid_search *, skid_block *) = {
-        propose_rest, skid_block_linear, skid_block_riccati, skid_block_tanh};
+    static bool (*const methods[])(skid_search *, skid_search_block *) = {
+        propose_rest, skid_search_linear, skid_search_riccati, skid_search_tanh};
     search->obstacle = NULL;
     if (is_quadrature(search, block))
         return propose_integral(search, block);
@@ -189,7 +189,7 @@ static bool propose(skid_search *search, skid_block *block)
     return false;
 }
 
-static void accept(skid_search *search, const skid_block *block)
+static void accept(skid_search *search, const skid_search_block *block)
 {
     skid_solution *solution = search->solution;
     if (block->kind > solution->kind)
@@ -207,7 +207,7 @@ static void accept(skid_search *search, const skid_block *block)
 }
 
 /* Whether what has no closed form can be done without. */
-static bool leave_open(skid_search *search, const skid_block *block, bool has_inputs)
+static bool leave_open(skid_search *search, const skid_search_block *block, bool has_inputs)
 {
     skid_solution *solution = search->solution;
     const int k = block->members[0], reduced = solution->system->reduced;
@@ -227,7 +227,7 @@ static bool leave_open(skid_search *search, const skid_block *block, bool has_in
 }
 
 /* Returns false, with the block, at the first that is needed and resists. */
-static bool solve_blocks(skid_block *block, skid_search *search)
+static bool solve_blocks(skid_search_block *block, skid_search *search)
 {
     const int n = search->dimension;
     bool done[MAX_DIMENSION] = {0}, included[MAX_DIMENSION];
@@ -306,7 +306,7 @@ static void add_pin(skid_solution *solution, skid_binding pin)
 }
 
 /* Pins the symbols of the block that are 0 at the values in use; returns whether there were any. */
-static bool pin_zeros(skid_search *search, const skid_block *block)
+static bool pin_zeros(skid_search *search, const skid_search_block *block)
 {
     skid_graph *graph = search->graph;
     skid_expr *written = SKID_NEW(search->arena, skid_expr, 2 * block->size), *symbols;
@@ -324,17 +324,17 @@ static bool pin_zeros(skid_search *search, const skid_block *block)
 }
 
 /* Marks the regime as degenerate if part of the block is at rest only at the values in use. */
-static void look_for_rest(skid_search *search, const skid_block *block)
+static void look_for_rest(skid_search *search, const skid_search_block *block)
 {
     skid_regime *regime = search->regime;
-    skid_block valued = *block;
+    skid_search_block valued = *block;
     valued.rates = SKID_NEW(search->arena, skid_expr, block->size);
     skid_expr *values = SKID_NEW(search->arena, skid_expr, block->size);
     for (int k = 0; k < block->size; k++) {
         valued.rates[k] = skid_regime_value(regime, block->rates[k]);
         values[k] = skid_regime_value(regime, block->starts[k]);
     }
-    const skid_block part = part_at_rest(search, &valued, values);
+    const skid_search_block part = part_at_rest(search, &valued, values);
     for (int k = 0; k < part.size; k++)
         skid_regime_nonzero(regime, skid_substitute(search->graph, part.rates[k], part.variables,
                                                     part.starts, part.size));
@@ -342,7 +342,7 @@ static void look_for_rest(skid_search *search, const skid_block *block)
 
 /* A block that resists in general may yield at special values.  Returns whether there is a more
  * special case to try. */
-static bool specialise(skid_search *search, const skid_block *block)
+static bool specialise(skid_search *search, const skid_search_block *block)
 {
     if (search->regime->degenerate == SKID_NONE) {
         if (pin_zeros(search, block))
@@ -356,11 +356,11 @@ static bool specialise(skid_search *search, const skid_block *block)
     return true;
 }
 
-static skid_status refuse(const skid_search *search, const skid_block *block, const char *obstacle,
-                          skid_diag *diag)
+static skid_status refuse(const skid_search *search, const skid_search_block *block,
+                          const char *obstacle, skid_diag *diag)
 {
     skid_diag_record(diag, (skid_span){0}, "no closed form was found for %s: %s",
-                     skid_block_names(search, block),
+                     skid_search_names(search, block),
                      obstacle           ? obstacle
                      : block->size == 1 ? "its equation is nonlinear, and of no known kind"
                                         : "their equations are nonlinear, and of no known kind");
@@ -381,7 +381,7 @@ skid_status skid_solution_find(const skid_solution **solution, const skid_system
     for (bool again = true; again;) {
         skid_arena arena = {0};
         skid_search search;
-        skid_block block = {0};
+        skid_search_block block = {0};
         begin(&search, &arena, found);
         const bool solved = solve_blocks(&block, &search);
         again = !solved && specialise(&search, &block);

@@ -9,13 +9,14 @@
 #include "perturb/shadow.h"
 #include "simulate/flow.h"
 
-enum { MAX_SLOW = 16, MAX_ITERATIONS = 12, STEP_LIMIT = 4000 };
+enum { MAX_SLOW = 16, MAX_ITERATIONS = 12, STEP_LIMIT = 4000, SHOOTING_STEPS = 40000, LEGS = 12 };
 
 typedef struct {
     skid_arena *arena;
     skid_diag *diag;
     int size;
     skid_flow *ideal;
+    long steps; /* of all the shots */
     double time;
     double start[MAX_SLOW], target[MAX_SLOW];
 } shooting;
@@ -73,7 +74,12 @@ static bool find_target(shooting *s, const skid_split *split, double small)
 static bool miss(double result[], shooting *s, const double start[])
 {
     skid_flow_restart(s->ideal, start);
-    if (skid_flow_advance(s->ideal, s->time) != SKID_OK)
+    bool going = true;
+    for (int leg = LEGS; leg >= 0 && going; leg--)
+        going = s->steps + skid_flow_steps(s->ideal) < SHOOTING_STEPS &&
+                skid_flow_advance(s->ideal, ldexp(s->time, -leg)) == SKID_OK;
+    s->steps += skid_flow_steps(s->ideal);
+    if (!going)
         return false;
     for (int k = 0; k < s->size; k++)
         result[k] = skid_flow_values(s->ideal)[k] - s->target[k];
