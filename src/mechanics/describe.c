@@ -285,17 +285,17 @@ static skid_status read_gravity(skid_mechanism *m, const skid_statement *s)
     return SKID_OK;
 }
 
-static skid_status read_condition(skid_condition *condition, skid_mechanism *m,
+static skid_status read_condition(skid_equality *condition, skid_mechanism *m,
                                   const skid_statement *s)
 {
     const bool ode = s->kind == SKID_STATEMENT_ODE, start = s->kind == SKID_STATEMENT_START;
     const char *what = ode ? "an equation" : start ? "a start" : "a steady value";
     const unsigned allowed = ode ? SKID_HOLDS_ANYTHING : SKID_HOLDS_STATE;
     *condition =
-        (skid_condition){.span = s->span,
-                         .near = s->relation == SKID_RELATION_NEAR,
-                         .joint = skid_expression_joint(
-                             m, s->left->kind == SKID_NODE_RATE ? s->left->operands[0] : s->left)};
+        (skid_equality){.span = s->span,
+                        .near = s->relation == SKID_RELATION_NEAR,
+                        .joint = skid_expression_joint(
+                            m, s->left->kind == SKID_NODE_RATE ? s->left->operands[0] : s->left)};
     SKID_TRY(skid_expression_complex(&condition->left, m, s->left, allowed, what));
     condition->right.im = SKID_ZERO;
     if (condition->left.im == SKID_ZERO && condition->joint < 0 && !ode)
@@ -307,7 +307,7 @@ static skid_status read_condition(skid_condition *condition, skid_mechanism *m,
 
 static skid_status read_motion(skid_mechanism *m, const skid_statement *s)
 {
-    skid_condition condition;
+    skid_equality condition;
     SKID_TRY(read_condition(&condition, m, s));
     const unsigned holds = skid_mechanism_holds_complex(m, condition.left);
     if (s->kind == SKID_STATEMENT_ODE) {

@@ -83,7 +83,7 @@ static skid_status read_joint(int *joint, skid_mechanism *m, skid_name name)
     return SKID_BAD_INPUT;
 }
 
-static skid_status need_two_points(const skid_mechanism *m, const skid_element *e, int first)
+static skid_status need_two_points(const skid_mechanism *m, const skid_component *e, int first)
 {
     const skid_name *names = e->statement->names + first;
     if (e->joints[first] == e->joints[first + 1])
@@ -92,7 +92,7 @@ static skid_status need_two_points(const skid_mechanism *m, const skid_element *
     return SKID_OK;
 }
 
-static skid_status need_direction(const skid_mechanism *m, const skid_element *e, int first)
+static skid_status need_direction(const skid_mechanism *m, const skid_component *e, int first)
 {
     const skid_name *names = e->statement->names + first;
     SKID_TRY(need_two_points(m, e, first));
@@ -141,18 +141,16 @@ static void damp(skid_mechanism *m, skid_expr damping, skid_expr rate)
     m->rayleigh = skid_add_half_square(m->graph, m->rayleigh, damping, rate);
 }
 
-/* "as NAME": a coordinate, tied to the angle, that will take the place of one of the toolkit's. */
-static void name_angle(skid_mechanism *m, const skid_statement *s, skid_expr angle,
-                       const char *meaning)
+/* A coordinate tied to an angle.  It will take the place of one of the toolkit's if it can. */
+static skid_expr name_angle(skid_mechanism *m, const skid_statement *s, skid_expr symbol,
+                            skid_expr angle, const char *meaning)
 {
-    if (!s->alias.text)
-        return;
-    const skid_expr symbol = skid_symbol_find(m->graph, s->alias.text);
     skid_mechanism_add_freedom(
         m, (skid_coordinate){.symbol = symbol, .meaning = meaning, .is_angle = true},
         SKID_KEEP_NAMED);
     restrain(m, (skid_restraint){.what = meaning, .relation = skid_sub(m->graph, symbol, angle)},
              s);
+    return symbol;
 }
 
 /* The relation is nearly the length's shortfall, so that its reaction is the tension. */
@@ -172,7 +170,7 @@ static void close_loop(skid_mechanism *m, const skid_bar *bar)
              bar->statement);
 }
 
-static void read_rod(skid_mechanism *m, const skid_element *e, const skid_bar *bar)
+static void read_rod(skid_mechanism *m, const skid_component *e, const skid_bar *bar)
 {
     const skid_expr inertia = e->clauses[SKID_CLAUSE_INERTIA];
     if (bar->role == SKID_BAR_CLOSING && bar->rigid)
@@ -180,9 +178,12 @@ static void read_rod(skid_mechanism *m, const skid_element *e, const skid_bar *b
     if (inertia != SKID_NONE)
         SKID_APPEND(m->arena, m->inertias, m->inertia_count,
                     (skid_inertia){inertia, bar->spin, SKID_NONE});
+    if (!e->statement->alias.text)
+        return;
     const bool is_theta = bar == m->bars || bar->role == SKID_BAR_ROOT;
     const bool backward = bar->sign < 0 && is_theta, opposed = bar->sign < 0 && !is_theta;
-    name_angle(m, e->statement, skid_add(m->graph, bar->direction, opposed ? SKID_PI : SKID_ZERO),
+    name_angle(m, e->statement, skid_symbol_find(m->graph, e->statement->alias.text),
+               skid_add(m->graph, bar->direction, opposed ? SKID_PI : SKID_ZERO),
                bar->role == SKID_BAR_CLOSING
                    ? "the direction of a rod"
                    : skid_arena_printf(m->arena, "the direction of %s - %s",
@@ -190,7 +191,7 @@ static void read_rod(skid_mechanism *m, const skid_element *e, const skid_bar *b
                                        m->joints[backward ? bar->far : bar->near].name));
 }
 
-static void read_spring(skid_mechanism *m, const skid_element *e)
+static void read_spring(skid_mechanism *m, const skid_component *e)
 {
     skid_graph *graph = m->graph;
     const skid_expr stiffness = e->clauses[SKID_CLAUSE_STIFFNESS],
@@ -210,7 +211,7 @@ static void read_spring(skid_mechanism *m, const skid_element *e)
         m->coordinates[coordinate].guess = first_rest;
 }
 
-static skid_status read_link(skid_mechanism *m, const skid_element *e)
+static skid_status read_link(skid_mechanism *m, const skid_component *e)
 {
     const skid_statement *s = e->statement;
     SKID_TRY(s->kind == SKID_STATEMENT_SPRING && !s->clauses[SKID_CLAUSE_REST]
@@ -239,7 +240,7 @@ static skid_status read_link(skid_mechanism *m, const skid_element *e)
     return SKID_OK;
 }
 
-static skid_status read_knife(skid_mechanism *m, const skid_element *e)
+static skid_status read_knife(skid_mechanism *m, const skid_component *e)
 {
     skid_graph *graph = m->graph;
     SKID_TRY(need_direction(m, e, 1));
@@ -264,7 +265,7 @@ static skid_status read_knife(skid_mechanism *m, const skid_element *e)
     return SKID_OK;
 }
 
-static skid_status need_leg(const skid_mechanism *m, const skid_element *e, int first)
+static skid_status need_leg(const skid_mechanism *m, const skid_component *e, int first)
 {
     const int a = e->joints[first], b = e->joints[first + 1];
     const skid_name *names = e->statement->names + first;
@@ -280,7 +281,28 @@ static skid_status need_leg(const skid_mechanism *m, const skid_element *e, int 
     return SKID_BAD_INPUT;
 }
 
-static skid_status read_hinge(skid_mechanism *m, const skid_element *e)
+/* The hinge's angle as a coordinate, whose whole turns the start will settle. */
+static skid_expr wind(skid_mechanism *m, const skid_component *e, skid_expr angle,
+                      const char *meaning)
+{
+    skid_graph *graph = m->graph;
+    const skid_statement *s = e->statement;
+    const char *name = skid_arena_printf(m->arena, "hinge_%d", m->winding_count + 1);
+    const skid_expr symbol = s->alias.text ? skid_symbol_find(graph, s->alias.text)
+                                           : skid_symbol_own(graph, name, SKID_SYMBOL_VARIABLE);
+    const skid_expr rest = e->clauses[SKID_CLAUSE_REST];
+    SKID_APPEND(m->arena, m->windings, m->winding_count,
+                (skid_winding){symbol, rest == SKID_NONE ? SKID_ZERO : rest});
+    if (s->alias.text || skid_geometry_jumps(m, angle))
+        return name_angle(m, s, symbol, angle, meaning);
+    skid_mechanism_add_coordinate(m, (skid_coordinate){.symbol = symbol,
+                                                       .velocity = skid_mechanism_rate(m, angle),
+                                                       .place = angle,
+                                                       .is_helper = true});
+    return symbol;
+}
+
+static skid_status read_hinge(skid_mechanism *m, const skid_component *e)
 {
     SKID_TRY(need_leg(m, e, 0));
     SKID_TRY(need_leg(m, e, 1));
@@ -289,7 +311,14 @@ static skid_status read_hinge(skid_mechanism *m, const skid_element *e)
     const char *what = skid_arena_printf(m->arena, "the hinge at %s", m->joints[b].name);
     const skid_expr angle = skid_geometry_bend(m, a, b, c, SKID_ZERO);
     const skid_expr rate = skid_mechanism_rate(m, angle);
-    name_angle(m, e->statement, angle, skid_arena_printf(m->arena, "the angle of %s", what));
+    if (e->statement->alias.text || clauses[SKID_CLAUSE_STIFFNESS] != SKID_NONE) {
+        const skid_expr wound =
+            wind(m, e, angle, skid_arena_printf(m->arena, "the angle of %s", what));
+        if (clauses[SKID_CLAUSE_STIFFNESS] != SKID_NONE)
+            m->potential = skid_add_half_square(
+                m->graph, m->potential, clauses[SKID_CLAUSE_STIFFNESS],
+                skid_sub(m->graph, wound, m->windings[m->winding_count - 1].rest));
+    }
     if (clauses[SKID_CLAUSE_ANGLE] != SKID_NONE)
         restrain(
             m,
@@ -298,14 +327,6 @@ static skid_status read_hinge(skid_mechanism *m, const skid_element *e)
                              .relation = skid_geometry_bend(m, a, b, c, clauses[SKID_CLAUSE_ANGLE]),
                              .size = SKID_ONE},
             e->statement);
-    if (clauses[SKID_CLAUSE_STIFFNESS] != SKID_NONE) {
-        const skid_expr rest = clauses[SKID_CLAUSE_REST];
-        const skid_expr deviation =
-            rest == SKID_NONE ? angle : skid_geometry_bend(m, a, b, c, rest);
-        m->potential =
-            skid_add_half_square(m->graph, m->potential, clauses[SKID_CLAUSE_STIFFNESS], deviation);
-        SKID_APPEND(m->arena, m->windings, m->winding_count, deviation);
-    }
     if (clauses[SKID_CLAUSE_DAMPING] != SKID_NONE)
         damp(m, clauses[SKID_CLAUSE_DAMPING], rate);
     if (clauses[SKID_CLAUSE_TORQUE] != SKID_NONE) {
@@ -317,7 +338,7 @@ static skid_status read_hinge(skid_mechanism *m, const skid_element *e)
 
 skid_status skid_element_read(skid_mechanism *m, const skid_statement *s)
 {
-    skid_element e = {.statement = s};
+    skid_component e = {.statement = s};
     for (int k = 0; k < SKID_COUNT(e.joints) && s->names[k].text; k++)
         SKID_TRY(read_joint(&e.joints[k], m, s->names[k]));
     SKID_TRY(read_clauses(e.clauses, m, s));

@@ -162,3 +162,13 @@ skid_expr skid_geometry_bend(const skid_mechanism *m, int a, int b, int c, skid_
     return skid_complex_arg(graph, skid_complex_mul(graph, skid_geometry_in_frame(m, out, in.frame),
                                                     skid_complex_conj(graph, straight)));
 }
+
+bool skid_geometry_jumps(const skid_mechanism *m, skid_expr angle)
+{
+    skid_expr *cuts;
+    for (int k = skid_find_nodes(&cuts, m->arena, m->graph, &angle, 1, SKID_OP_ATAN2) - 1; k >= 0;
+         k--)
+        if (skid_mechanism_holds(m, cuts[k]))
+            return true;
+    return false;
+}

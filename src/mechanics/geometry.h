@@ -31,4 +31,7 @@ skid_vector skid_geometry_velocity(const skid_mechanism *m, int joint);
 /* The turn from b - a to c - b, less rest.  It counts whole turns unless a leg closes a loop. */
 skid_expr skid_geometry_bend(const skid_mechanism *m, int a, int b, int c, skid_expr rest);
 
+/* Whether such an angle jumps by a whole turn where it passes pi. */
+bool skid_geometry_jumps(const skid_mechanism *m, skid_expr angle);
+
 #endif

@@ -44,6 +44,8 @@ typedef struct {
     skid_expr velocity; /* its rate, in the speeds */
     skid_expr place;    /* its value in other coordinates; SKID_NONE if it is independent */
     skid_expr guess;    /* where the search for a start begins */
+    skid_expr
+        principal; /* of an angle that counts whole turns: its value up to them; or SKID_NONE */
     const char *meaning;
     bool is_angle;
     bool is_helper; /* a joint's position or a link's direction: never shown */
@@ -149,14 +151,19 @@ typedef struct {
     skid_span span;
     bool near;
     int joint; /* the point whose position or velocity left is, or -1 */
-} skid_condition;
+} skid_equality;
+
+/* A hinge's angle whose whole turns matter, because it has a spring or a name. */
+typedef struct {
+    skid_expr coordinate, rest;
+} skid_winding;
 
 /* What the vector form shows of a statement: its clauses as formulas. */
 typedef struct {
     const skid_statement *statement;
     int joints[3];
     skid_expr clauses[SKID_CLAUSE_COUNT];
-} skid_element;
+} skid_component;
 
 typedef struct {
     skid_graph *graph;
@@ -177,9 +184,9 @@ typedef struct {
     skid_restraint *restraints;
     skid_load *loads;
     skid_inertia *inertias;
-    skid_condition *starts, *steadies, *odes;
-    skid_expr *windings; /* the angles of torsion springs from rest */
-    skid_element *elements;
+    skid_equality *starts, *steadies, *odes;
+    skid_winding *windings;
+    skid_component *elements;
     skid_output *outputs;
     skid_requirement *requirements;
     int parameter_count, coordinate_count, speed_count, joint_count, bar_count, link_count;

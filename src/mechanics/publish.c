@@ -156,7 +156,7 @@ static void publish_accelerations(const skid_reduction *r, const skid_expr solut
 }
 
 static skid_status read_steady(skid_model *model, const skid_reduction *r,
-                               const skid_condition *line)
+                               const skid_equality *line)
 {
     const skid_system *system = model->system;
     const skid_expr symbol = line->left.re, renamed = skid_rewrite_one(r->places, symbol);

@@ -4,6 +4,7 @@
 #include "algebra/calculus.h"
 #include "algebra/number.h"
 #include "base/text.h"
+#include "mechanics/geometry.h"
 #include "mechanics/publish.h"
 #include "syntax/parse.h"
 
@@ -117,12 +118,26 @@ static skid_status start_coordinates(skid_reduction *r)
     return skid_start_positions(r, symbols, count);
 }
 
+/* An angle that the other coordinates give only up to whole turns must be a variable itself. */
+static void count_whole_turns(skid_mechanism *m, skid_restraint *naming)
+{
+    skid_coordinate *q = &m->coordinates[skid_mechanism_entry(m, naming->removed)->index];
+    if (!skid_geometry_jumps(m, q->place))
+        return;
+    q->principal = q->place;
+    q->place = naming->removed = SKID_NONE;
+    naming->relation = skid_complex_arg(m->graph, skid_complex_turn(m->graph, naming->relation));
+    naming->size = SKID_ONE;
+}
+
 /* One coordinate is always left, so that a system is never empty. */
 static void prepare_restraints(skid_mechanism *m, bool ideal)
 {
     skid_expr *symbols;
     int left = skid_mechanism_independent(&symbols, m);
     for (skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++) {
+        if (!c->name && c->removed != SKID_NONE)
+            count_whole_turns(m, c);
         c->idealised = ideal && c->friction != SKID_NONE;
         if (ideal)
             c->friction = SKID_NONE;
@@ -209,7 +224,7 @@ static skid_status reduce_outright(skid_reduced *reduced, skid_model *model, ski
                                         "equations outright");
     SKID_TRY(skid_outright_solve(model, r));
     SKID_TRY(check_settings(r, model->system));
-    for (skid_condition *line = m->starts; line < m->starts + m->start_count; line++) {
+    for (skid_equality *line = m->starts; line < m->starts + m->start_count; line++) {
         skid_expr *const sides[] = {&line->left.re, &line->left.im, &line->right.re,
                                     &line->right.im};
         for (int k = 0; k < SKID_COUNT(sides); k++)

@@ -197,7 +197,7 @@ static bool try_stage(chooser *c, pending_row *row, int stage)
     const skid_restraint *restraint = row->restraint;
     switch (stage) {
     case NAMED_ANGLES:
-        return !restraint->name && restraint->removed != SKID_NONE &&
+        return !restraint->name && restraint->relation != SKID_NONE &&
                try_pivot(c, row, is_plainly_safe, false);
     case AT_A_GLANCE:
         return !defines_speed(row) &&

@@ -19,7 +19,9 @@ typedef struct {
     skid_mechanism *m;
     skid_graph *graph;
     skid_unsettled *values;
-    bool *tied, *wraps; /* solved in terms of others; an angle that points gave */
+    bool *tied;  /* solved in terms of others */
+    bool *typed; /* by a line of its own */
+    bool *wraps; /* an angle that points gave */
     int count;
     skid_rewrite *ties;   /* places, t = 0, and the tied */
     skid_demand *demands; /* one that has been met has no residual */
@@ -224,7 +226,7 @@ static skid_demand *add_line(placing *p, skid_expr left, skid_expr right, skid_s
 }
 
 /* A point's miss is measured against the link that places it. */
-static void read_line(placing *p, const skid_condition *line)
+static void read_line(placing *p, const skid_equality *line)
 {
     const skid_mechanism *m = p->m;
     const unsigned given = skid_mechanism_holds_complex(m, line->right);
@@ -242,11 +244,36 @@ static void read_line(placing *p, const skid_condition *line)
         p->joints[line->joint] = (known_joint){line->right, true, line->near, {re, im}};
 }
 
+/* An angle that counts whole turns starts with none, unless a line says otherwise. */
+static void tie_counting_angles(placing *p)
+{
+    for (const skid_coordinate *q = p->m->coordinates;
+         q < p->m->coordinates + p->m->coordinate_count; q++) {
+        const int j = q->principal == SKID_NONE ? -1 : index_of(p, q->symbol);
+        if (j >= 0 && p->values[j].hold == SKID_HOLD_OPEN) {
+            p->values[j].value = q->principal;
+            p->tied[j] = p->wraps[j] = true;
+            skid_rewrite_set(p->ties, q->symbol, q->principal);
+        }
+    }
+}
+
+static bool is_met_by_tie(const placing *p, const skid_restraint *c)
+{
+    const skid_partials slopes = skid_mechanism_partials(p->m, c->relation, SKID_ENTRY_COORDINATE);
+    for (int k = 0; !c->name && k < slopes.count; k++) {
+        const skid_coordinate *q = &p->m->coordinates[slopes.indices[k]];
+        if (q->principal != SKID_NONE && p->values[index_of(p, q->symbol)].value == q->principal)
+            return true;
+    }
+    return false;
+}
+
 static void add_constraints(placing *p)
 {
     for (int k = 0; k < p->m->restraint_count; k++) {
         const skid_restraint *c = &p->m->restraints[k];
-        if (c->relation != SKID_NONE && c->removed == SKID_NONE)
+        if (c->relation != SKID_NONE && c->removed == SKID_NONE && !is_met_by_tie(p, c))
             p->demands[p->demand_count++] =
                 (skid_demand){SKID_DEMAND_CONSTRAINT, c->relation, c->size, c->what, c->span};
     }
@@ -286,43 +313,63 @@ static skid_rewrite *publish(placing *p)
     return start;
 }
 
-static void wrap(placing *p, int j, double angle)
+/* e less the whole turns that bring that angle to between -pi and pi. */
+static skid_expr less_whole_turns(skid_graph *graph, skid_expr e, double angle)
 {
     const double turns = round(angle / WHOLE_TURN * (1 - 1e-12));
-    if (turns == 0 || !isfinite(turns))
-        return;
-    p->values[j].value =
-        skid_addmul(p->graph, p->values[j].value, skid_from_double(p->graph, -2 * turns), SKID_PI);
-    skid_sample_set(&p->r->sample, p->values[j].symbol,
-                    skid_sample_one(&p->r->sample, p->values[j].symbol) - turns * WHOLE_TURN);
+    return isfinite(turns) ? skid_addmul(graph, e, skid_from_double(graph, -2 * turns), SKID_PI)
+                           : e;
 }
 
-/* Points fix an angle only up to whole turns.  Take the least, or that which winds a torsion spring
- * least. */
+static void wrap(placing *p, int j, double angle)
+{
+    const skid_expr symbol = p->values[j].symbol;
+    p->values[j].value = less_whole_turns(p->graph, p->values[j].value, angle);
+    skid_sample_set(&p->r->sample, symbol,
+                    skid_sample_one(&p->r->sample, less_whole_turns(p->graph, symbol, angle)));
+}
+
+/* Brings a hinge's angle to between -pi and pi, or near a rest angle that lies outside.  That takes
+ * whole turns of an angle that points gave, or else of the hinge's own definition.  An angle that
+ * was typed beyond pi is meant as it is. */
+static void unwind(placing *p, const skid_winding *winding, bool simple)
+{
+    skid_reduction *r = p->r;
+    skid_coordinate *q = &p->m->coordinates[skid_mechanism_entry(p->m, winding->coordinate)->index];
+    const skid_expr angle = skid_rewrite_one(r->places, q->symbol);
+    const skid_partials slopes = skid_mechanism_partials(p->m, angle, SKID_ENTRY_COORDINATE);
+    if (simple != (slopes.count == 1))
+        return;
+    const double rest = skid_sample_one(&r->sample, skid_rewrite_one(r->places, winding->rest));
+    double excess = skid_sample_one(&r->sample, angle) - (fabs(rest) > 3.14 ? rest : 0);
+    for (int i = slopes.count - 1; i >= 0; i--) {
+        const int j = index_of(p, p->m->coordinates[slopes.indices[i]].symbol);
+        slong slope;
+        if (p->wraps[j] && skid_is_integer(p->graph, slopes.values[i], &slope) &&
+            slope * slope == 1) {
+            wrap(p, j, (double)slope * excess);
+            excess = 0;
+        }
+        if (simple && fabs(skid_sample_one(&r->sample, p->values[j].symbol)) > WHOLE_TURN / 2 &&
+            p->typed[j])
+            excess = 0;
+        p->wraps[j] = false;
+    }
+    if (q->place != SKID_NONE) {
+        q->place = less_whole_turns(p->graph, q->place, excess);
+        skid_rewrite_set(r->places, q->symbol, q->place);
+    }
+}
+
+/* Points fix an angle only up to whole turns. */
 static void wrap_angles(placing *p)
 {
-    const skid_mechanism *m = p->m;
     for (int j = 0; j < p->count; j++)
         if (p->wraps[j])
             wrap(p, j, skid_sample_one(&p->r->sample, p->values[j].symbol));
-    for (int k = 0; k < m->winding_count; k++) {
-        const skid_expr deviation = skid_rewrite_one(p->r->places, m->windings[k]);
-        const skid_partials slopes = skid_mechanism_partials(m, deviation, SKID_ENTRY_COORDINATE);
-        int last = -1;
-        slong sense = 0, slope;
-        for (int i = 0; i < slopes.count; i++) {
-            const int j = index_of(p, m->coordinates[slopes.indices[i]].symbol);
-            if (j > last && p->wraps[j] && skid_is_integer(p->graph, slopes.values[i], &slope) &&
-                slope * slope == 1) {
-                last = j;
-                sense = slope;
-            }
-        }
-        if (last >= 0) {
-            wrap(p, last, (double)sense * skid_sample_one(&p->r->sample, deviation));
-            p->wraps[last] = false;
-        }
-    }
+    for (int pass = 0; pass < 2; pass++)
+        for (int k = 0; k < p->m->winding_count; k++)
+            unwind(p, &p->m->windings[k], pass == 0);
 }
 
 static placing begin(skid_reduction *r, const skid_expr symbols[], int count, skid_rewrite *guesses)
@@ -334,6 +381,7 @@ static placing begin(skid_reduction *r, const skid_expr symbols[], int count, sk
                  .graph = r->graph,
                  .values = SKID_NEW(r->arena, skid_unsettled, count),
                  .tied = SKID_NEW(r->arena, bool, count),
+                 .typed = SKID_NEW(r->arena, bool, count),
                  .wraps = SKID_NEW(r->arena, bool, count),
                  .count = count,
                  .ties = skid_mechanism_places(m),
@@ -377,8 +425,11 @@ skid_status skid_start_positions(skid_reduction *r, const skid_expr symbols[], i
     for (int k = 0; k < r->m->start_count; k++)
         read_line(&p, &r->m->starts[k]);
     solve_lines(&p, false);
+    for (int j = 0; j < count; j++)
+        p.typed[j] = p.values[j].hold != SKID_HOLD_OPEN;
     skid_status status = solve_links(&p);
     solve_lines(&p, true);
+    tie_counting_angles(&p);
     add_constraints(&p);
     if (status == SKID_OK)
         status = settle_the_rest(&p);

@@ -60,7 +60,7 @@ static skid_status add_line(launch *l, row_list *list, skid_expr residual, skid_
 }
 
 /* A joint's velocity is taken to its link's frame, where it is two of the speeds. */
-static skid_status read_line(launch *l, const skid_condition *line)
+static skid_status read_line(launch *l, const skid_equality *line)
 {
     const skid_mechanism *m = l->m;
     skid_complex residual = skid_complex_sub(l->graph, line->left, line->right);

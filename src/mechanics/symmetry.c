@@ -49,6 +49,12 @@ static field field_of(const skid_mechanism *m, motion move)
         add_rate(&f, joint->position.re, velocity.re);
         add_rate(&f, joint->position.im, velocity.im);
     }
+    for (int k = 0; k < m->winding_count; k++) {
+        const skid_coordinate *q =
+            &m->coordinates[skid_mechanism_entry(m, m->windings[k].coordinate)->index];
+        if (q->is_helper)
+            add_rate(&f, q->symbol, skid_derive(m->graph, q->place, f.symbols, f.rates, f.count));
+    }
     return f;
 }
 

@@ -84,7 +84,7 @@ static void twist(const writer *w, int head, int tail, skid_expr torque)
               skid_div(graph, arm, skid_pow_si(graph, skid_call(graph, SKID_OP_ABS, arm), 2)));
 }
 
-static void write_link(writer *w, const skid_element *e)
+static void write_link(writer *w, const skid_component *e)
 {
     skid_graph *graph = w->graph;
     const skid_mechanism *m = w->m;
@@ -122,7 +122,7 @@ static void write_link(writer *w, const skid_element *e)
     }
 }
 
-static void write_knife(writer *w, const skid_element *e)
+static void write_knife(writer *w, const skid_component *e)
 {
     skid_graph *graph = w->graph;
     const skid_mechanism *m = w->m;
@@ -148,7 +148,7 @@ static void write_knife(writer *w, const skid_element *e)
                  skid_arena_printf(m->arena, "by %s", skid_mechanism_name(m, size)));
 }
 
-static void write_hinge(writer *w, const skid_element *e)
+static void write_hinge(writer *w, const skid_component *e)
 {
     skid_graph *graph = w->graph;
     const skid_mechanism *m = w->m;
@@ -196,7 +196,7 @@ static void write_newton(writer *w)
     skid_graph *graph = w->graph;
     const skid_mechanism *m = w->m;
     w->forces = skid_zeros(m->arena, m->joint_count);
-    for (const skid_element *e = m->elements; e < m->elements + m->element_count; e++) {
+    for (const skid_component *e = m->elements; e < m->elements + m->element_count; e++) {
         if (e->statement->kind == SKID_STATEMENT_KNIFE)
             write_knife(w, e);
         else if (e->statement->kind == SKID_STATEMENT_HINGE)
