@@ -29,6 +29,8 @@ embedded/%.inc: $(srcdir)/src/%
 modelsdir = $(pkgdatadir)/models
 dist_models_DATA = $(shipped_models)
 dist_doc_DATA = README.md $(manual_pages)
+examplesdir = $(docdir)/examples
+dist_examples_DATA = $(shipped_examples)
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = skid.pc
 completiondir = $(datadir)/bash-completion/completions
@@ -66,6 +68,9 @@ check-local:
 	@echo 'The tests need Check; on Debian, install check and pkg-config, and configure again.' >&2
 	@false
 endif
+
+installcheck-local:
+	CC='$(CC)' $(srcdir)/tests/installed $(prefix)
 
 .PHONY: gen bench figures
 

@@ -155,17 +155,14 @@ static const char *output_path(const cli_call *call)
 
 skid_status cli_format(skid_format *format, cli_call *call)
 {
-    static const char *const names[] = {[SKID_FORMAT_TEXT] = "text",
-                                        [SKID_FORMAT_LATEX] = "latex",
-                                        [SKID_FORMAT_SYMPY] = "sympy",
-                                        [SKID_FORMAT_JSON] = "json"};
     const bool wants_json = cli_count(call, "--json") > 0;
     int choice = wants_json ? SKID_FORMAT_JSON : SKID_FORMAT_TEXT;
-    SKID_TRY(cli_choice(&choice, call, "--format", names, SKID_COUNT(names)));
+    SKID_TRY(
+        cli_choice(&choice, call, "--format", skid_format_names, SKID_COUNT(skid_format_names)));
     *format = (skid_format)choice;
     if (wants_json && *format != SKID_FORMAT_JSON)
         return skid_diag_usage(call->diag, "--json and --format %s ask for different things",
-                               names[choice]);
+                               skid_format_names[choice]);
     return SKID_OK;
 }
 

@@ -8,6 +8,8 @@
 /* Formulas of more nodes than this are given named intermediates. */
 enum { LONGEST_FORMULA = 600, LONGEST_UNSHORTENED = 200000 };
 
+const char *const skid_format_names[SKID_FORMAT_HTML] = {"text", "latex", "sympy", "json"};
+
 static void release_json(void *value)
 {
     json_decref(value);

@@ -17,6 +17,9 @@ typedef enum {
     SKID_FORMAT_HTML /* a fragment with MathML, for the report */
 } skid_format;
 
+/* The formats that a user may ask for. */
+extern const char *const skid_format_names[SKID_FORMAT_HTML];
+
 typedef struct skid_page skid_page;
 
 /* The graph's arena owns the page. */
