@@ -81,7 +81,7 @@ static skid_expr fold(skid_graph *graph, void (*op)(fmpq *, const fmpq *, const 
 /* Where e is part op x, or x op part: x.  Otherwise SKID_NONE. */
 static skid_expr other_operand(const skid_graph *graph, skid_expr e, skid_op op, skid_expr part)
 {
-    const skid_node *node = &graph->nodes[e];
+    const skid_stored *node = &graph->nodes[e];
     if (node->op != op)
         return SKID_NONE;
     return node->a == part ? node->b : node->b == part ? node->a : SKID_NONE;

@@ -38,14 +38,14 @@ static void enter(skid_graph *graph, skid_expr e)
 static void resize(skid_graph *graph, int capacity)
 {
     graph->capacity = capacity;
-    graph->nodes = flint_realloc(graph->nodes, (size_t)capacity * sizeof(skid_node));
+    graph->nodes = flint_realloc(graph->nodes, (size_t)capacity * sizeof(skid_stored));
     flint_free(graph->table);
     graph->table = flint_calloc(2 * (size_t)capacity, sizeof(skid_expr));
     for (skid_expr e = SKID_ZERO; e < graph->count; e++)
         enter(graph, e);
 }
 
-static skid_expr append(skid_graph *graph, skid_node node)
+static skid_expr append(skid_graph *graph, skid_stored node)
 {
     /* Past the limit symbols are still made, since callers look into them. */
     if (graph->count >= SKID_MAX_NODES && node.op != SKID_OP_SYMBOL)
@@ -59,22 +59,22 @@ static skid_expr append(skid_graph *graph, skid_node node)
 
 skid_expr skid_store_operation(skid_graph *graph, skid_op op, skid_expr a, skid_expr b)
 {
-    const skid_node *left = &graph->nodes[a], *right = &graph->nodes[b];
+    const skid_stored *left = &graph->nodes[a], *right = &graph->nodes[b];
     const uint64_t hash = skid_store_mix(skid_store_mix(op, left->hash), right->hash);
     for (size_t slot = slot_of(graph, hash); graph->table[slot]; slot = slot_of(graph, slot + 1)) {
-        const skid_node *node = &graph->nodes[graph->table[slot]];
+        const skid_stored *node = &graph->nodes[graph->table[slot]];
         if (node->op == op && node->a == a && node->b == b)
             return graph->table[slot];
     }
     /* A square is written with its base once. */
     const int64_t size =
         (int64_t)1 + left->tree_size + (a == b && op == SKID_OP_MUL ? 1 : right->tree_size);
-    return append(graph, (skid_node){.hash = hash,
-                                     .a = a,
-                                     .b = b,
-                                     .op = op,
-                                     .tree_size = (int)FLINT_MIN(size, INT_MAX),
-                                     .is_constant = left->is_constant && right->is_constant});
+    return append(graph, (skid_stored){.hash = hash,
+                                       .a = a,
+                                       .b = b,
+                                       .op = op,
+                                       .tree_size = (int)FLINT_MIN(size, INT_MAX),
+                                       .is_constant = left->is_constant && right->is_constant});
 }
 
 skid_expr skid_store_find_leaf(const skid_graph *graph, skid_op op, uint64_t hash,
@@ -82,7 +82,7 @@ skid_expr skid_store_find_leaf(const skid_graph *graph, skid_op op, uint64_t has
                                const void *key)
 {
     for (size_t slot = slot_of(graph, hash); graph->table[slot]; slot = slot_of(graph, slot + 1)) {
-        const skid_node *node = &graph->nodes[graph->table[slot]];
+        const skid_stored *node = &graph->nodes[graph->table[slot]];
         if (node->hash == hash && node->op == op && matches(node->payload, key))
             return graph->table[slot];
     }
@@ -91,11 +91,11 @@ skid_expr skid_store_find_leaf(const skid_graph *graph, skid_op op, uint64_t has
 
 skid_expr skid_store_add_leaf(skid_graph *graph, skid_op op, uint64_t hash, void *payload)
 {
-    return append(graph, (skid_node){.hash = hash,
-                                     .payload = payload,
-                                     .op = op,
-                                     .tree_size = 1,
-                                     .is_constant = op != SKID_OP_SYMBOL});
+    return append(graph, (skid_stored){.hash = hash,
+                                       .payload = payload,
+                                       .op = op,
+                                       .tree_size = 1,
+                                       .is_constant = op != SKID_OP_SYMBOL});
 }
 
 static bool same_number(const void *payload, const void *key)
@@ -129,7 +129,7 @@ skid_graph *skid_graph_new(void)
 {
     skid_graph *graph = flint_calloc(1, sizeof *graph);
     resize(graph, FIRST_CAPACITY);
-    graph->nodes[SKID_NONE] = graph->nodes[SKID_UNDEFINED] = (skid_node){.is_constant = true};
+    graph->nodes[SKID_NONE] = graph->nodes[SKID_UNDEFINED] = (skid_stored){.is_constant = true};
     graph->count = SKID_ZERO;
     skid_integer(graph, 0);
     skid_integer(graph, 1);

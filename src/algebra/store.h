@@ -20,11 +20,11 @@ typedef struct {
     int step;             /* its place in that walk */
     unsigned char op, excluded_signs;
     bool is_constant;
-} skid_node;
+} skid_stored;
 
 struct skid_graph {
     skid_arena arena;
-    skid_node *nodes; /* moves as it grows */
+    skid_stored *nodes; /* moves as it grows */
     int count, capacity;
     skid_expr *table; /* open addressing, twice the capacity */
     unsigned visit;

@@ -20,7 +20,7 @@ static bool is_placed(const walk *w, skid_expr e)
 
 static void place(walk *w, skid_step step)
 {
-    skid_node *node = &w->graph->nodes[step.node];
+    skid_stored *node = &w->graph->nodes[step.node];
     if (!is_placed(w, step.node)) {
         node->visit = w->graph->visit;
         node->step = w->length;
@@ -31,7 +31,7 @@ static void place(walk *w, skid_step step)
 /* Depth first, with a stack of its own: a long sum is as deep as it is long. */
 static void reach(walk *w, skid_expr root)
 {
-    const skid_node *nodes = w->graph->nodes;
+    const skid_stored *nodes = w->graph->nodes;
     int depth = 0;
     for (skid_expr e = root; !is_placed(w, root);) {
         const int arity = skid_op_arity(nodes[e].op);

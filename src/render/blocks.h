@@ -11,16 +11,16 @@ typedef enum {
     SKID_BLOCK_RELATION,
     SKID_BLOCK_MATRIX,
     SKID_BLOCK_TABLE
-} skid_block_kind;
+} skid_page_block_kind;
 
 typedef struct {
-    skid_block_kind kind;
+    skid_page_block_kind kind;
     const char *words; /* the text, a relation's remark or a matrix's name */
     const char *relation;
     skid_expr left, right, integrand;
     const char *const *cells;
     int rows, columns;
-} skid_block;
+} skid_page_block;
 
 typedef struct {
     json_t *string;
@@ -31,7 +31,7 @@ struct skid_page {
     skid_graph *graph;
     skid_arena *arena;
     json_t *root;
-    skid_block *blocks;
+    skid_page_block *blocks;
     skid_binding *intermediates;
     skid_page_entry *entries; /* the JSON strings that are formulas */
     int block_count, intermediate_count, entry_count;

@@ -23,7 +23,7 @@ skid_page *skid_page_new(skid_graph *graph)
     return page;
 }
 
-static void add_block(skid_page *page, skid_block block)
+static void add_block(skid_page *page, skid_page_block block)
 {
     SKID_APPEND(page->arena, page->blocks, page->block_count, block);
 }
@@ -60,8 +60,8 @@ void skid_page_heading(skid_page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_block(page, (skid_block){.kind = SKID_BLOCK_HEADING,
-                                 .words = skid_text_vformat(page->arena, format, arguments)});
+    add_block(page, (skid_page_block){.kind = SKID_BLOCK_HEADING,
+                                      .words = skid_text_vformat(page->arena, format, arguments)});
     va_end(arguments);
 }
 
@@ -69,8 +69,8 @@ void skid_page_paragraph(skid_page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    add_block(page, (skid_block){.kind = SKID_BLOCK_PARAGRAPH,
-                                 .words = skid_text_vformat(page->arena, format, arguments)});
+    add_block(page, (skid_page_block){.kind = SKID_BLOCK_PARAGRAPH,
+                                      .words = skid_text_vformat(page->arena, format, arguments)});
     va_end(arguments);
 }
 
@@ -83,11 +83,11 @@ void skid_page_relation(skid_page *page, skid_expr left, const char *relation, s
                         const char *remark)
 {
     left = printable(page, left);
-    add_block(page, (skid_block){.kind = SKID_BLOCK_RELATION,
-                                 .words = kept(page, remark),
-                                 .relation = kept(page, relation),
-                                 .left = left,
-                                 .right = printable(page, right)});
+    add_block(page, (skid_page_block){.kind = SKID_BLOCK_RELATION,
+                                      .words = kept(page, remark),
+                                      .relation = kept(page, relation),
+                                      .left = left,
+                                      .right = printable(page, right)});
 }
 
 void skid_page_equation(skid_page *page, skid_expr left, skid_expr right)
@@ -107,11 +107,11 @@ void skid_page_matrix(skid_page *page, const char *name, const skid_expr entries
     const char **cells = SKID_NEW(page->arena, const char *, rows *columns);
     for (int k = 0; k < rows * columns; k++)
         cells[k] = skid_page_inline(page, entries[k]);
-    add_block(page, (skid_block){.kind = SKID_BLOCK_MATRIX,
-                                 .words = kept(page, name),
-                                 .cells = cells,
-                                 .rows = rows,
-                                 .columns = columns});
+    add_block(page, (skid_page_block){.kind = SKID_BLOCK_MATRIX,
+                                      .words = kept(page, name),
+                                      .cells = cells,
+                                      .rows = rows,
+                                      .columns = columns});
 }
 
 void skid_page_table(skid_page *page, const char *const cells[], int rows, int columns)
@@ -119,9 +119,9 @@ void skid_page_table(skid_page *page, const char *const cells[], int rows, int c
     const char **copies = SKID_NEW(page->arena, const char *, rows *columns);
     for (int k = 0; k < rows * columns; k++)
         copies[k] = kept(page, cells[k] ? cells[k] : "");
-    add_block(
-        page,
-        (skid_block){.kind = SKID_BLOCK_TABLE, .cells = copies, .rows = rows, .columns = columns});
+    add_block(page,
+              (skid_page_block){
+                  .kind = SKID_BLOCK_TABLE, .cells = copies, .rows = rows, .columns = columns});
 }
 
 json_t *skid_page_json(skid_page *page)

@@ -103,7 +103,7 @@ static const char *relation_sign(const writer *w, const char *relation)
     return relation;
 }
 
-static void write_right_side(const writer *w, const skid_block *block)
+static void write_right_side(const writer *w, const skid_page_block *block)
 {
     const bool has_value = !block->integrand || block->right != SKID_ZERO;
     skid_text_add(w->text, has_value ? formula(w, block->right) : "");
@@ -118,7 +118,7 @@ static void write_right_side(const writer *w, const skid_block *block)
                      formula(w, block->integrand));
 }
 
-static void write_relations(const writer *w, const skid_block blocks[], int count)
+static void write_relations(const writer *w, const skid_page_block blocks[], int count)
 {
     const char **lefts = SKID_NEW(w->page->arena, const char *, count);
     int width = 0;
@@ -148,7 +148,7 @@ static void write_relations(const writer *w, const skid_block blocks[], int coun
     put(w, "", "\\end{align*}\n", "</table></div>\n");
 }
 
-static void write_plain_grid(const writer *w, const skid_block *block)
+static void write_plain_grid(const writer *w, const skid_page_block *block)
 {
     const bool is_matrix = block->kind == SKID_BLOCK_MATRIX;
     const char **cells = SKID_NEW(w->page->arena, const char *, block->rows * block->columns);
@@ -174,7 +174,7 @@ static void write_plain_grid(const writer *w, const skid_block *block)
     }
 }
 
-static void write_typeset_matrix(const writer *w, const skid_block *block)
+static void write_typeset_matrix(const writer *w, const skid_page_block *block)
 {
     skid_text_printf(w->text,
                      pick(w, "", "\\[ \\mathit{%s} = \\begin{pmatrix}\n",
@@ -191,7 +191,7 @@ static void write_typeset_matrix(const writer *w, const skid_block *block)
     put(w, "", "\\end{pmatrix} \\]\n", "</mtable><mo>)</mo></mrow></math></div>\n");
 }
 
-static void write_typeset_table(const writer *w, const skid_block *block)
+static void write_typeset_table(const writer *w, const skid_page_block *block)
 {
     skid_text_printf(w->text,
                      pick(w, "", "\\begin{tabular}{*{%d}{l}}\n",
@@ -212,7 +212,7 @@ void skid_page_write_blocks(skid_text *text, skid_page *page, skid_format format
 {
     const writer w = {text, page, format};
     for (int k = 0, count = 1; k < page->block_count; k += count, count = 1) {
-        const skid_block *block = &page->blocks[k];
+        const skid_page_block *block = &page->blocks[k];
         put(&w, k ? "\n" : "", k ? "\n" : "", "");
         if (block->kind == SKID_BLOCK_HEADING) {
             skid_text_printf(text, pick(&w, "%s\n", "\\subsection*{%s}\n", "<h3>%s</h3>\n"),
