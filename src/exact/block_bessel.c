@@ -59,19 +59,16 @@ static bool find_order(reduction *r, skid_search *search, skid_expr constant, sk
         search->obstacle = "they lead to modified Bessel functions";
         return false;
     }
-    r->order = skid_simplify(graph, skid_regime_root(regime, order_squared));
-    skid_expr *roots;
-    if (skid_find_nodes(&roots, search->arena, graph, &r->order, 1, SKID_OP_SQRT) > 0 &&
-        skid_regime_sign(regime, order_squared) <= 0) {
-        search->obstacle = "they lead to Bessel functions of imaginary order";
-        return false;
+    /* If the coupling dies out at one end of time, the order is plain from the diagonal. */
+    r->order =
+        skid_simplify(graph, skid_div(graph, same_order_factor(graph, r, SKID_ZERO), r->rate));
+    if (!skid_is_zero(graph, skid_sub(graph, skid_pow_si(graph, r->order, 2), order_squared))) {
+        if (skid_regime_sign(regime, order_squared) < 0) {
+            search->obstacle = "they lead to Bessel functions of imaginary order";
+            return false;
+        }
+        r->order = skid_simplify(graph, skid_regime_root(regime, order_squared));
     }
-    /* Either sign of the order serves.  Take the one that leaves v a single order, or else > 0. */
-    const skid_expr opposite = skid_simplify(graph, skid_neg(graph, r->order));
-    if (same_order_factor(graph, r, r->order) != SKID_ZERO &&
-        (same_order_factor(graph, r, opposite) == SKID_ZERO ||
-         skid_sign(graph, skid_regime_value(regime, r->order)) == SKID_SIGN_NEGATIVE))
-        r->order = opposite;
     r->d = skid_regime_root(regime, skid_div(graph, factor, square));
     r->d = skid_simplify(graph, skid_scale(graph, r->d, skid_regime_sign(regime, r->d), 1));
     return regime->degenerate == SKID_NONE;

@@ -27,10 +27,11 @@ bool skid_search_riccati(skid_search *search, skid_search_block *block)
     if (search->regime->degenerate != SKID_NONE)
         return false;
 
-    skid_expr even = SKID_ONE, odd = SKID_TIME;
+    skid_expr even = SKID_ONE, odd = SKID_TIME, divided = SKID_ONE;
     if (sign != 0) {
         const skid_expr root = skid_regime_root(search->regime, skid_scale(graph, square, sign, 1));
         const skid_expr phase = skid_mul(graph, root, SKID_TIME);
+        divided = sign > 0 ? skid_call(graph, SKID_OP_COSH, phase) : SKID_ONE;
         even = sign > 0 ? SKID_ONE : skid_call(graph, SKID_OP_COS, phase);
         odd = skid_div(graph, skid_call(graph, sign > 0 ? SKID_OP_TANH : SKID_OP_SIN, phase), root);
     }
@@ -41,6 +42,11 @@ bool skid_search_riccati(skid_search *search, skid_search_block *block)
         skid_div(graph, skid_addmul(graph, skid_mul(graph, y, even), push, odd), denominator);
     block->kind = sign > 0 ? SKID_KIND_HYPERBOLIC : SKID_KIND_ELEMENTARY;
     skid_search_guard(search, denominator);
+    const skid_expr logarithm =
+        skid_call(graph, SKID_OP_LOG, skid_mul(graph, denominator, divided));
+    SKID_APPEND(search->arena, search->antiderivatives, search->antiderivative_count,
+                (skid_binding){skid_addmul(graph, half, c[2], block->variables[0]),
+                               skid_neg(graph, logarithm)});
     skid_search_say(search, "The rate of %s is quadratic in it, with constant coefficients.",
                     skid_search_names(search, block));
     return true;

@@ -15,6 +15,10 @@ enum { SEARCH_BITS = 128, MAX_SEARCH_STEPS = 50000 };
 
 static bool lasts_from(skid_graph *graph, skid_expr guard, double time)
 {
+    const skid_expr later = skid_pow_si(graph, skid_symbol_dummy(graph, 0), 2);
+    if (!(skid_sign_as_written(graph, skid_replace(graph, guard, SKID_TIME, later)) &
+          SKID_SIGN_ZERO))
+        return true;
     arb_t ball;
     arb_init(ball);
     skid_tail_enclose(ball, graph, guard, skid_from_double(graph, time), SEARCH_BITS);

@@ -362,7 +362,8 @@ skid_expr skid_reflect_orders(const skid_regime *regime, skid_expr e)
             const skid_expr order =
                 skid_simplify(graph, skid_neg(graph, skid_left(graph, calls[k])));
             const skid_expr z = skid_right(graph, calls[k]);
-            if (skid_sign(graph, skid_regime_value(regime, order)) != SKID_SIGN_POSITIVE)
+            if (!skid_contains(graph, z, SKID_TIME) ||
+                skid_sign(graph, skid_regime_value(regime, order)) != SKID_SIGN_POSITIVE)
                 continue;
             const skid_complex both =
                 skid_complex_mul(graph, half_turns(graph, order),

@@ -23,8 +23,8 @@ skid_limit skid_limit_of(skid_regime *regime, skid_expr e);
 /* The same for the integral of e from 0 to t. */
 skid_limit skid_limit_of_integral(skid_regime *regime, skid_expr e);
 
-/* e with each Bessel function whose order is negative at the values in use written in those of the
- * opposite order. */
+/* e with each Bessel function of time whose order is negative at the values in use written in those
+ * of the opposite order. */
 skid_expr skid_reflect_orders(const skid_regime *regime, skid_expr e);
 
 #endif

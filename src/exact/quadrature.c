@@ -11,6 +11,7 @@ typedef struct {
     skid_search *search;
     int count;
     skid_expr *functions, *rates;
+    skid_expr poles; /* the product of what they may divide by */
 } ansatz;
 
 static skid_expr rate_of(const skid_search *search, skid_expr e)
@@ -103,7 +104,8 @@ static void offer_products(ansatz *trial, skid_expr integrand, const skid_expr w
                 offer(trial, skid_div(graph, skid_mul(graph, factors[f], waves[w]), divisors[d]));
 }
 
-static void offer_logarithms(ansatz *trial, skid_expr integrand)
+/* For each factor of the denominator, its logarithm and lower powers, made 0 at the start. */
+static void offer_poles(ansatz *trial, skid_expr integrand)
 {
     skid_search *search = trial->search;
     skid_graph *graph = search->graph;
@@ -114,8 +116,13 @@ static void offer_logarithms(ansatz *trial, skid_expr integrand)
         if (factors[k].power >= 0 || !skid_search_varies(search, base))
             continue;
         const skid_expr start = at_start(search, base);
-        if (skid_regime_nonzero(search->regime, start))
-            offer(trial, skid_call(graph, SKID_OP_LOG, skid_div(graph, base, start)));
+        if (!skid_regime_nonzero(search->regime, start))
+            continue;
+        trial->poles = skid_mul(graph, trial->poles, base);
+        offer(trial, skid_call(graph, SKID_OP_LOG, skid_div(graph, base, start)));
+        for (int power = -1; power > factors[k].power; power--)
+            offer(trial, skid_sub(graph, skid_pow_si(graph, base, power),
+                                  skid_pow_si(graph, start, power)));
     }
 }
 
@@ -151,6 +158,15 @@ static bool fit(skid_expr weights[], const ansatz *trial, skid_expr integrand)
     return skid_matrix_solve(weights, graph, matrix, rows, count, right, 1);
 }
 
+static bool is_antiderivative(const skid_search *search, skid_expr function, skid_expr rate)
+{
+    skid_graph *graph = search->graph;
+    function = skid_search_expand(search, function);
+    return skid_is_zero(graph, skid_sub(graph, skid_diff(graph, function, SKID_TIME),
+                                        skid_search_expand(search, rate))) &&
+           skid_is_zero(graph, skid_replace(graph, function, SKID_TIME, SKID_ZERO));
+}
+
 /* Undetermined coefficients.  The proof is an identity in the variables, which solve their own
  * equations already. */
 static skid_expr integrate_by_ansatz(skid_search *search, skid_expr start, skid_expr integrand,
@@ -158,14 +174,14 @@ static skid_expr integrate_by_ansatz(skid_search *search, skid_expr start, skid_
 {
     skid_graph *graph = search->graph;
     skid_expr functions[MAX_CANDIDATES], rates[MAX_CANDIDATES], weights[MAX_CANDIDATES];
-    ansatz trial = {search, 0, functions, rates};
+    ansatz trial = {search, 0, functions, rates, SKID_ONE};
     offer(&trial, SKID_TIME);
-    if (wave_count == 1) {
-        for (int k = 0; k < search->antiderivative_count; k++)
-            offer_with_rate(&trial, search->antiderivatives[k].value,
-                            search->antiderivatives[k].symbol);
-        offer_logarithms(&trial, integrand);
-    }
+    for (int k = 0; k < search->antiderivative_count && wave_count == 1; k++)
+        offer_with_rate(&trial, search->antiderivatives[k].value,
+                        search->antiderivatives[k].symbol);
+    const int given = trial.count;
+    if (wave_count == 1)
+        offer_poles(&trial, integrand);
     const int from_zero = trial.count;
     offer_products(&trial, integrand, waves, wave_count);
     if (!fit(weights, &trial, integrand))
@@ -175,17 +191,19 @@ static skid_expr integrate_by_ansatz(skid_search *search, skid_expr start, skid_
     for (int k = 0; k < trial.count; k++) {
         if (weights[k] == SKID_ZERO)
             continue;
-        if (!skid_regime_defined(search->regime, weights[k]))
+        if (!skid_regime_defined(search->regime, weights[k]) ||
+            (k < given && !is_antiderivative(search, functions[k], rates[k])))
             return SKID_NONE;
-        if (skid_op_of(graph, functions[k]) == SKID_OP_LOG)
-            skid_search_guard(search, skid_left(graph, functions[k]));
         if (k >= from_zero)
             sum = skid_sub(graph, sum, skid_mul(graph, weights[k], at_start(search, functions[k])));
         rate = skid_addmul(graph, rate, weights[k], rates[k]);
     }
     for (int k = 0; k < trial.count; k++)
         sum = skid_addmul(graph, sum, weights[k], functions[k]);
-    return skid_is_zero(graph, skid_sub(graph, rate, integrand)) ? sum : SKID_NONE;
+    if (!skid_is_zero(graph, skid_sub(graph, rate, integrand)))
+        return SKID_NONE;
+    skid_search_guard(search, trial.poles);
+    return sum;
 }
 
 static skid_expr integrate_exppoly(skid_search *search, skid_expr start, skid_expr integrand)

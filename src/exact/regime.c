@@ -57,12 +57,13 @@ static bool vanishes(const skid_regime *regime, skid_expr e)
     return value == SKID_UNDEFINED || skid_zero_test(regime->graph, value) != SKID_NOT_ZERO;
 }
 
-static const skid_condition *find_condition(const skid_regime *regime, skid_expr formula)
+/* From the assumptions or the conditions so far; 0 if they leave it open. */
+static int known_sign(const skid_regime *regime, skid_expr formula)
 {
     for (int k = 0; k < regime->condition_count; k++)
         if (regime->conditions[k].formula == formula)
-            return &regime->conditions[k];
-    return NULL;
+            return sign_number(regime->conditions[k].sign);
+    return sign_number(skid_sign(regime->graph, formula));
 }
 
 static bool divides(skid_graph *graph, skid_expr factor, skid_expr product)
@@ -157,8 +158,7 @@ bool skid_regime_defined(skid_regime *regime, skid_expr e)
 static int decide(skid_regime *regime, skid_expr product, int otherwise)
 {
     skid_graph *graph = regime->graph;
-    const skid_condition *known = find_condition(regime, product);
-    int sign = known ? sign_number(known->sign) : 0;
+    int sign = known_sign(regime, product);
     if (sign == 0)
         sign = sign_number(skid_sign(graph, skid_regime_value(regime, product)));
     if (sign == 0)
@@ -182,7 +182,7 @@ int skid_regime_sign(skid_regime *regime, skid_expr e)
     skid_expr open = SKID_ONE;
     sign = 1;
     for (int k = 0; k < count; k++) {
-        const int known = sign_number(skid_sign(graph, factors[k].base));
+        const int known = known_sign(regime, factors[k].base);
         if (factors[k].power % 2 == 0)
             continue;
         if (known != 0)

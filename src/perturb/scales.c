@@ -20,6 +20,7 @@ typedef struct {
     skid_graph *graph;
     skid_arena *arena;
     const skid_split *split;
+    const skid_manifold *manifold;
     const skid_system *system;
     skid_scales *result;
     skid_regime regime;
@@ -131,11 +132,19 @@ static bool fades(const analysis *a, skid_expr rate)
            skid_limit_of(&general, rate).value == SKID_ZERO;
 }
 
+/* A slow rate that the ideal motion changes comes from the choice of variables, and means nothing.
+ */
+static bool moves(const analysis *a, skid_expr rate)
+{
+    const skid_manifold *m = a->manifold;
+    return !skid_is_zero(a->graph, skid_derive(a->graph, rate, m->kept, m->rates, m->kept_count));
+}
+
 /* The time of a rate whose degree-th power is eps^(degree order) times power, up to its sign. */
 static void add_rate(analysis *a, int order, skid_expr power, int degree, bool oscillates)
 {
     skid_graph *graph = a->graph;
-    if (fades(a, power))
+    if (fades(a, power) || (order > 0 && moves(a, power)))
         return;
     const skid_signs signs = skid_sign(graph, power);
     if (!(signs & SKID_SIGN_POSITIVE) ||
@@ -241,7 +250,7 @@ int skid_order_in(skid_graph *graph, skid_expr e, skid_expr small)
 
 /* Newton's polygon: an edge of slope k from the leading coefficient down has the rates of order k,
  * as the roots of the polynomial of its vertices. */
-static void add_polygon(analysis *a, const vertex vertices[], int degree, bool steady)
+static void add_polygon(analysis *a, const vertex vertices[], int degree)
 {
     for (int right = degree, left; right > 0; right = left) {
         left = -1;
@@ -255,8 +264,7 @@ static void add_polygon(analysis *a, const vertex vertices[], int degree, bool s
         const int rise = vertices[left].power - vertices[right].power, width = right - left;
         if (a->leading_count == 0)
             a->leading_count = width;
-        if (rise > 0 && !steady)
-            return;
+
         if (rise % width != 0) { /* a double root that splits as a square root of eps */
             const skid_expr ratio =
                 skid_div(a->graph, vertices[left].coefficient, vertices[right].coefficient);
@@ -274,22 +282,9 @@ static void add_polygon(analysis *a, const vertex vertices[], int degree, bool s
     }
 }
 
-/* Whether the linearisation is the same all along the ideal motion.  If not, its small rates come
- * from the choice of variables, and mean nothing. */
-static bool is_steady(skid_graph *graph, const skid_manifold *manifold)
+static void add_slow_scales(analysis *a)
 {
-    const int n = manifold->kept_count;
-    skid_expr matrix[MAX_SYMBOLIC_SIZE * MAX_SYMBOLIC_SIZE];
-    skid_jacobian(matrix, graph, manifold->rates, n, manifold->kept, n);
-    skid_derive_all(matrix, graph, matrix, n * n, manifold->kept, manifold->rates, n);
-    for (int k = 0; k < n * n; k++)
-        if (!skid_is_zero(graph, matrix[k]))
-            return false;
-    return true;
-}
-
-static void add_slow_scales(analysis *a, const skid_manifold *manifold)
-{
+    const skid_manifold *manifold = a->manifold;
     skid_graph *graph = a->graph;
     if (!manifold || manifold->implicit || manifold->kept_count > MAX_SYMBOLIC_SIZE) {
         add_measured(a, 0);
@@ -305,11 +300,10 @@ static void add_slow_scales(analysis *a, const skid_manifold *manifold)
     skid_matrix_charpoly(coefficients, graph, matrix, n);
     for (int k = 0; k <= n; k++)
         vertices[k] = lowest_term(graph, coefficients[k], manifold->small, manifold->order);
-    const bool steady = is_steady(graph, manifold);
-    add_polygon(a, vertices, n, steady);
+    add_polygon(a, vertices, n);
 
     /* The polygon sees only sizes, and so misses the slow damping of a lone oscillation. */
-    if (steady && n >= 2 && vertices[n - 1].power > 0 && vertices[n - 2].power == 0 &&
+    if (n >= 2 && vertices[n - 1].power > 0 && vertices[n - 2].power == 0 &&
         (n == 2 || vertices[n - 3].power < 0))
         add_rate(a, vertices[n - 1].power, skid_scale(graph, vertices[n - 1].coefficient, 1, 2), 1,
                  false);
@@ -406,6 +400,7 @@ skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *mani
     analysis a = {.graph = graph,
                   .arena = &arena,
                   .split = split,
+                  .manifold = manifold,
                   .system = split->original,
                   .result = result,
                   .regime = skid_regime_new(graph, split->original),
@@ -414,7 +409,7 @@ skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *mani
     if (split->fast > 0)
         add_fast_scales(&a);
     if (split->slow > 0)
-        add_slow_scales(&a, manifold);
+        add_slow_scales(&a);
     find_small_parameter(&a);
     result->limit = split->fast > 0 || is_autonomous(a.system) ? find_limit(&a) : NAN;
     result->outside = result->value >= result->limit;

@@ -11,6 +11,8 @@
 #include "exact/linear.h"
 #include "perturb/scales.h"
 
+enum { LONGEST_RATE = 60 };
+
 bool skid_finding_shadows(skid_finding finding)
 {
     return finding.evidence >= SKID_EVIDENCE_CLOSED_FORM;
@@ -31,6 +33,7 @@ const char *skid_finding_verdict(skid_finding finding)
 bool skid_finding_is_symbolic(skid_finding finding)
 {
     return finding.evidence == SKID_EVIDENCE_SECULAR ||
+           finding.evidence == SKID_EVIDENCE_SLOW_RATE ||
            finding.evidence == SKID_EVIDENCE_CLOSED_FORM ||
            finding.evidence == SKID_EVIDENCE_SETTLES;
 }
@@ -117,7 +120,7 @@ static void set_drift(reader *r, skid_drift_kind kind, skid_expr rate)
             rate = skid_replace(graph, rate, start, system->variables[k]);
     }
     r->shadow->drift_kind = kind;
-    r->shadow->drift_rate = rate;
+    r->shadow->drift_rate = skid_tree_size(graph, rate) <= LONGEST_RATE ? rate : SKID_NONE;
     r->shadow->drift_value = fabs(value);
 }
 
@@ -150,8 +153,8 @@ static growth read_group(reader *r, int group)
             skid_shadow_covers(system, k, group)
                 ? growth_of(&worst, r, r->expansion->outer.terms[system->dimension + k])
                 : BOUNDED;
-        if (next == UNBOUNDED && (found != UNBOUNDED || (group == SKID_VELOCITIES &&
-                                                         r->shadow->drift_rate == SKID_NONE))) {
+        if (next == UNBOUNDED &&
+            (found != UNBOUNDED || (group == SKID_VELOCITIES && !r->shadow->drift_kind))) {
             *finding = (skid_finding){SKID_EVIDENCE_SECULAR, system->variables[k]};
             if (group == SKID_VELOCITIES)
                 read_drift(r, k, worst);
@@ -201,26 +204,57 @@ static const skid_solution *solve_near_limit(const skid_split *split)
     return solved && solution->guard_count == 0 ? solution : NULL;
 }
 
-static bool solution_shadows(reader *r, const skid_solution *solution, int group)
+/* A term of order 1 whose rate depends on eps, and has no real part in the limit.  It leaves its
+ * limit by all of its size, unless another makes up for it. */
+static bool slips_away(skid_graph *graph, skid_expr small, skid_exppoly_term term)
+{
+    const skid_expr size = skid_complex_dot(graph, term.coefficient, term.coefficient);
+    return skid_order_in(graph, size, small) <= 0 &&
+           skid_order_in(graph, term.rate.re, small) > 0 &&
+           skid_order_in(graph, term.rate.im, small) >= 0 &&
+           (skid_depends(graph, term.rate.re, &small, 1) ||
+            skid_depends(graph, term.rate.im, &small, 1));
+}
+
+static skid_evidence read_formula(reader *r, skid_regime regime, skid_expr formula)
 {
     const skid_expr small = r->expansion->split->small, mark = skid_symbol_dummy(r->graph, 0);
-    skid_regime regime = solution->regime;
-    skid_exppoly_ring ring = {r->graph, r->ring.arena, SKID_TIME, &regime, false};
+    skid_exppoly_ring ring = {
+        .graph = r->graph, .arena = r->ring.arena, .time = SKID_TIME, .regime = &regime};
+    formula = skid_regime_value(&regime, skid_replace(r->graph, formula, small, mark));
+    skid_exppoly sum;
+    if (!skid_exppoly_from(&sum, &ring, skid_replace(r->graph, formula, mark, small)))
+        return SKID_EVIDENCE_NONE;
+    int count = 0;
+    skid_exppoly_term last = {0};
+    for (int k = 0; k < sum.count; k++)
+        if (!is_uniform(&regime, small, sum.terms[k])) {
+            count++;
+            last = sum.terms[k];
+        }
+    if (count == 0)
+        return SKID_EVIDENCE_CLOSED_FORM;
+    return count == (last.rate.im == SKID_ZERO ? 1 : 2) && slips_away(r->graph, small, last)
+               ? SKID_EVIDENCE_SLOW_RATE
+               : SKID_EVIDENCE_NONE;
+}
+
+static skid_finding read_solution(reader *r, const skid_solution *solution, int group)
+{
+    skid_finding finding = {SKID_EVIDENCE_CLOSED_FORM, SKID_NONE};
     for (int k = 0; k < solution->system->dimension; k++) {
         if (!skid_shadow_covers(solution->system, k, group))
             continue;
-        if (solution->formulas[k] == SKID_NONE)
-            return false;
-        skid_expr e = skid_replace(r->graph, solution->formulas[k], small, mark);
-        e = skid_replace(r->graph, skid_regime_value(&regime, e), mark, small);
-        skid_exppoly sum;
-        if (!skid_exppoly_from(&sum, &ring, e))
-            return false;
-        for (int j = 0; j < sum.count; j++)
-            if (!is_uniform(&regime, small, sum.terms[j]))
-                return false;
+        const skid_evidence evidence =
+            solution->formulas[k] != SKID_NONE
+                ? read_formula(r, solution->regime, solution->formulas[k])
+                : SKID_EVIDENCE_NONE;
+        if (evidence == SKID_EVIDENCE_SLOW_RATE)
+            return (skid_finding){evidence, solution->system->variables[k]};
+        if (evidence == SKID_EVIDENCE_NONE)
+            finding.evidence = evidence;
     }
-    return true;
+    return finding;
 }
 
 static void read_shifts(reader *r)
@@ -258,8 +292,8 @@ void skid_shadow_read(skid_shadow *shadow, const skid_expansion *expansion)
             read_group(&r, group) != BOUNDED)
             continue;
         solution = solution ? solution : solve_near_limit(expansion->split);
-        if (solution && solution_shadows(&r, solution, group))
-            shadow->findings[group].evidence = SKID_EVIDENCE_CLOSED_FORM;
+        if (solution)
+            shadow->findings[group] = read_solution(&r, solution, group);
     }
     if (!skid_finding_drifts(shadow->findings[SKID_VELOCITIES]))
         read_shifts(&r);

@@ -17,9 +17,10 @@ typedef enum {
     SKID_EVIDENCE_ENDS,   /* the ideal motion could not be followed far enough */
     SKID_EVIDENCE_STRAYS, /* the first order is bounded, but a run at small eps leaves its bound */
     /* drifts */
-    SKID_EVIDENCE_SECULAR, /* the first order has a closed form that grows */
-    SKID_EVIDENCE_GROWS,   /* it was measured to grow */
-    SKID_EVIDENCE_LOSS,    /* the ideal motion's reactions were measured to last */
+    SKID_EVIDENCE_SECULAR,   /* the first order has a closed form that grows */
+    SKID_EVIDENCE_SLOW_RATE, /* the motion has a closed form, in which eps shifts a lasting rate */
+    SKID_EVIDENCE_GROWS,     /* it was measured to grow */
+    SKID_EVIDENCE_LOSS,      /* the ideal motion's reactions were measured to last */
     /* shadows */
     SKID_EVIDENCE_CLOSED_FORM, /* of the motion itself */
     SKID_EVIDENCE_SETTLES,     /* into steady motions that attract for every small eps */
@@ -63,12 +64,13 @@ enum { SKID_VELOCITIES, SKID_POSITIONS, SKID_GROUPS };
 typedef struct {
     const skid_system *system;
     skid_finding findings[SKID_GROUPS];
-    double followed, small; /* how long the ideal motion was measured, and eps; 0 if it was not */
+    double small;
+    double followed; /* how long the ideal motion was measured; 0 if it was not */
 
     const char *ending; /* why the ideal motion ends, if it does */
 
     skid_drift_kind drift_kind;
-    skid_expr drift_rate; /* a formula; SKID_NONE if it was measured */
+    skid_expr drift_rate; /* a formula; SKID_NONE if it was measured, or is long */
     double drift_value;   /* at the values in use */
 
     /* Where the velocities shadow. */

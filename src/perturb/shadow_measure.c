@@ -127,6 +127,15 @@ static double natural_size(const record *r, int group)
     return size;
 }
 
+static double largest_correction(const record *r, int group)
+{
+    double size = 0;
+    for (int k = 0; k < r->n; k++)
+        if (skid_shadow_covers(r->model->system, k, group))
+            size = fmax(size, peak_until(r, 0, r->n + k));
+    return size;
+}
+
 static bool has_exploded(const record *r)
 {
     const double size = natural_size(r, SKID_VELOCITIES);
@@ -196,7 +205,11 @@ static bool grows(const record *r, int column, double floor)
     const bool spirals = r->windows == MOST_WINDOWS &&
                          peak_until(r, 0, column) > 3 * peak_until(r, 3, column) &&
                          peak_until(r, 3, column) > 3 * peak_until(r, 6, column);
-    return doubles || gathers || spirals || (r->exploded && m[0] > 100 * m[1]);
+    const double rise = slope(r, 0, column);
+    const bool steady = fabs(rise) * r->shadow->followed > floor &&
+                        fabs(slope(r, 1, column) / rise - 1) < 0.01 &&
+                        fabs(slope(r, 2, column) / rise - 1) < 0.01 && !r->busy;
+    return doubles || gathers || spirals || steady || (r->exploded && m[0] > 100 * m[1]);
 }
 
 static bool is_bounded(const record *r, int column, double floor)
@@ -268,7 +281,8 @@ static skid_finding judge_velocities(const record *r)
  * shows there, since the run is long against 1/eps. */
 static void confirm(const record *r, skid_finding findings[SKID_GROUPS], double fast_rate)
 {
-    const double small = 0.004 * fast_rate / r->pace;
+    const bool has_first_order = largest_correction(r, SKID_VELOCITIES) > noise(r, SKID_VELOCITIES);
+    const double small = (has_first_order ? 0.004 : 0.04) * fast_rate / r->pace;
     const skid_system *system = r->model->system;
     skid_system *run = SKID_COPY(r->arena, system, 1);
     run->output_count = 0;
@@ -293,7 +307,8 @@ static void confirm(const record *r, skid_finding findings[SKID_GROUPS], double 
     for (int group = 0; group < SKID_GROUPS; group++)
         for (int k = 0; k < r->n && findings[group].evidence == SKID_EVIDENCE_BOUNDED; k++)
             if (skid_shadow_covers(system, k, group) &&
-                (!going || gaps[k] > 2 * peak_until(r, 0, r->n + k) + 0.1 * natural_size(r, group)))
+                (!going ||
+                 gaps[k] > 2 * largest_correction(r, group) + 0.1 * natural_size(r, group)))
                 findings[group] = (skid_finding){SKID_EVIDENCE_STRAYS, system->variables[k]};
 }
 
@@ -315,8 +330,9 @@ static void measure_drift(const record *r)
 }
 
 /* The final value of a column, to the digits on which the last window agrees; or NaN. */
-static double final_value(const record *r, int column, double floor)
+static double final_value(const record *r, int column)
 {
+    const double floor = fmax(1e-9 * peak_until(r, 0, column), 1e-6 * noise(r, SKID_VELOCITIES));
     const int end = last_sample(r, 0);
     const double value = cell(r, end, column);
     double spread = 0;
@@ -324,17 +340,17 @@ static double final_value(const record *r, int column, double floor)
         spread = fmax(spread, fabs(cell(r, end - k, column) - value));
     if (spread > fmax(1e-3 * peak_until(r, 0, column), floor))
         return NAN;
-    const double unit = pow(10, ceil(log10(fmax(2 * spread, fmax(1e-9 * fabs(value), floor)))));
+    const double unit = pow(10, ceil(log10(fmax(2 * spread, floor))));
     return unit > 0 ? round(value / unit) / (1 / unit) + 0.0 : value;
 }
 
 static void measure_shifts(const record *r)
 {
     skid_shadow *shadow = r->shadow;
-    const double floor = 1e-2 * noise(r, SKID_VELOCITIES);
+
     for (int k = 0; k < r->n; k++) {
-        const skid_shift shift = {shadow->system->variables[k], final_value(r, k, floor),
-                                  final_value(r, r->n + k, floor), SKID_NONE};
+        const skid_shift shift = {shadow->system->variables[k], final_value(r, k),
+                                  final_value(r, r->n + k), SKID_NONE};
         bool known = false;
         for (int j = 0; j < shadow->shift_count; j++)
             known |= shadow->shifts[j].variable == shift.variable;
@@ -392,9 +408,9 @@ skid_status skid_shadow_measure(skid_shadow *shadow, const skid_model *model,
                     .model = model,
                     .options = options,
                     .n = model->system->dimension,
-                    .small = skid_expansion_values_small(values),
+                    .small = shadow->small,
                     .pace = skid_expansion_values_pace(values)};
-        shadow->small = r.small;
+
         skid_flow_options outer = *options;
         const skid_system *carrier =
             build_carrier(&r, expansion, skid_expansion_values_limits(values), &outer);

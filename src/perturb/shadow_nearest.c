@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "algebra/calculus.h"
-#include "algebra/number.h"
+
 #include "perturb/shadow.h"
 #include "simulate/flow.h"
 
@@ -151,12 +151,11 @@ void skid_shadow_nearest(skid_shadow *shadow, const skid_split *split)
     skid_arena arena = {0};
     skid_diag scratch = {0};
     shooting s = {.arena = &arena, .diag = &scratch, .size = split->slow};
-    const skid_regime regime = skid_regime_new(graph, system);
+
     skid_expr *originals = SKID_NEW(&arena, skid_expr, system->dimension);
     skid_substitute_all(originals, graph, split->backward, system->dimension,
                         split->system->variables + split->slow, split->critical, split->fast);
-    if (find_target(&s, split,
-                    skid_value_double(graph, skid_regime_value(&regime, split->small))) &&
+    if (find_target(&s, split, shadow->small) &&
         skid_flow_new(&s.ideal, &arena, with_outputs(&arena, ideal, originals, system->dimension),
                       s.time, &accurate, &scratch) == SKID_OK &&
         shoot(&s)) {

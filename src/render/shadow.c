@@ -34,6 +34,11 @@ static const char *explain(const skid_shadow *shadow, int group)
         return skid_arena_printf(
             arena, "the first-order correction to %s has a closed form that grows without bound",
             name);
+    case SKID_EVIDENCE_SLOW_RATE:
+        return skid_arena_printf(
+            arena,
+            "in the closed form of %s, the small parameter shifts the rate of a term that lasts",
+            name);
     case SKID_EVIDENCE_GROWS:
         return skid_arena_printf(
             arena, "the first-order correction to %s keeps growing, as measured up to t = %.3g",

@@ -9,7 +9,7 @@
 #include "exact/evaluate.h"
 #include "render/csv.h"
 
-enum { LONGEST_UNNAMED = 16 };
+enum { LONGEST_UNNAMED = 16, LONGEST_WRITTEN = 250 };
 
 static void write_route(skid_page *page, const skid_solution *solution)
 {
@@ -95,6 +95,25 @@ static void name_constants(listing *l, int dimension)
     name_parts(l, "C", parts, count, dimension);
 }
 
+static bool holds_roots(skid_arena *arena, skid_graph *graph, skid_expr e)
+{
+    skid_expr *roots;
+    return skid_find_nodes(&roots, arena, graph, &e, 1, SKID_OP_ROOT) > 0;
+}
+
+/* The value of a name whose formula is too long to read, or is made of decimals; otherwise NaN. */
+static double value_if_long(const listing *l, const skid_regime *regime, int index)
+{
+    skid_expr e = l->rights[index];
+    const int size = skid_tree_size(l->graph, e);
+    for (int k = index - 1; k >= 0; k--)
+        e = skid_replace(l->graph, e, l->lefts[k], l->rights[k]);
+    if (size <= (holds_roots(l->arena, l->graph, e) ? LONGEST_UNNAMED : LONGEST_WRITTEN))
+        return NAN;
+    e = skid_regime_value(regime, e);
+    return skid_is_constant(l->graph, e) ? skid_value_double(l->graph, e) : NAN;
+}
+
 static void write_formulas(skid_page *page, skid_arena *arena, const skid_solution *solution)
 {
     const skid_system *system = solution->system;
@@ -107,19 +126,32 @@ static void write_formulas(skid_page *page, skid_arena *arena, const skid_soluti
     }
     for (int k = 0; k < solution->name_count; k++)
         list(&l, solution->names[k].symbol, solution->names[k].value);
+    skid_expr *roots;
+    const int root_count = skid_find_nodes(&roots, arena, l.graph, l.rights, n, SKID_OP_ROOT);
+    name_parts(&l, "r", roots, root_count, l.count);
     name_square_roots(&l, n);
     name_constants(&l, n);
 
+    skid_text numbers = {0};
     skid_page_heading(page, "Closed form (%s)", skid_solution_kind_name(solution->kind));
     for (int k = 0; k < l.count; k++) {
         const int i = k < n ? solution->order[k] : -1;
         if (k == n)
             skid_page_paragraph(page, "where");
-        if (i < 0 || solution->formulas[i] != SKID_NONE)
+        const double value = i < 0 ? value_if_long(&l, &solution->regime, k) : NAN;
+        if (!isnan(value))
+            skid_text_printf(&numbers, "%s%s = %.12g", numbers.length ? ", " : "",
+                             skid_page_inline(page, l.lefts[k]), value);
+        else if (i < 0 || solution->formulas[i] != SKID_NONE)
             skid_page_equation(page, l.lefts[k], l.rights[k]);
         else if (solution->integrands[i] != SKID_NONE)
             skid_page_integral(page, l.lefts[k], solution->starts[i], l.rights[k]);
     }
+    if (numbers.length)
+        skid_page_paragraph(page,
+                            "At the values in use %s. Their formulas are long; --json has them.",
+                            numbers.data);
+    skid_text_clear(&numbers);
     for (int k = 0; k < n; k++)
         if (solution->readable[k] == SKID_NONE)
             skid_page_paragraph(page, "No closed form or single integral was found for %s.",
@@ -174,9 +206,18 @@ static void write_case(skid_page *page, const skid_solution *solution)
     json_object_set_new(skid_page_json(page), "conditions", list);
 }
 
-static json_t *write_limit(skid_page *page, skid_text *rest, skid_graph *graph,
-                           const skid_regime *regime, skid_expr variable, skid_limit limit)
+static skid_expr with_names(const skid_solution *solution, skid_expr e)
 {
+    for (int k = 0; k < solution->name_count; k++)
+        e = skid_replace(solution->system->graph, e, solution->names[k].value,
+                         solution->names[k].symbol);
+    return e;
+}
+
+static json_t *write_limit(skid_page *page, skid_text *rest, const skid_solution *solution,
+                           skid_expr variable, skid_limit limit)
+{
+    skid_graph *graph = solution->system->graph;
     static const char *const phrases[] = {[SKID_LIMIT_UNKNOWN] = "has no limit that was found",
                                           [SKID_LIMIT_FINITE] = "converges, to what --at inf gives",
                                           [SKID_LIMIT_PLUS_INFINITY] = "grows without bound",
@@ -188,11 +229,17 @@ static json_t *write_limit(skid_page *page, skid_text *rest, skid_graph *graph,
                          skid_page_inline(page, variable), phrases[limit.kind]);
         return json_pack("{s:s}", "kind", words[limit.kind]);
     }
-    const double value = skid_value_double(graph, skid_regime_value(regime, limit.value));
+    const double value =
+        skid_value_double(graph, skid_regime_value(&solution->regime, limit.value));
     const bool shown = isfinite(value) && !skid_number_of(graph, limit.value);
-    skid_page_relation(page, variable, "->", limit.value,
-                       shown ? skid_arena_printf(skid_graph_arena(graph), "%.10g here", value)
-                             : NULL);
+    if (shown && (skid_tree_size(graph, limit.value) > LONGEST_WRITTEN ||
+                  holds_roots(skid_graph_arena(graph), graph, limit.value)))
+        skid_text_printf(rest, "%s%s tends to %.10g", rest->length ? "; " : "",
+                         skid_page_inline(page, variable), fabs(value) > 0 ? value : 0);
+    else
+        skid_page_relation(page, variable, "->", with_names(solution, limit.value),
+                           shown ? skid_arena_printf(skid_graph_arena(graph), "%.10g here", value)
+                                 : NULL);
     return json_pack("{s:s, s:o}", "kind", words[limit.kind], "value",
                      skid_page_formula(page, limit.value));
 }
@@ -223,7 +270,7 @@ static void write_limits(skid_page *page, const skid_solution *solution)
         const skid_limit limit = skid_solution_limit(solution, &own, k);
         regime = limit.value != SKID_NONE ? own : regime;
         json_object_set_new(limits, skid_symbol_of(graph, system->variables[k])->spelling,
-                            write_limit(page, &rest, graph, &regime, system->variables[k], limit));
+                            write_limit(page, &rest, solution, system->variables[k], limit));
     }
     write_conditions(page, conditions, &regime, &solution->regime, "provided that");
     if (rest.length)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "algebra/print.h"
+#include "algebra/simplify.h"
 #include "study/expand.h"
 #include "study/shadow.h"
 
@@ -30,12 +31,16 @@ static void add_drift(skid_scales *scales, skid_study *study, const skid_split *
     if ((scales->count > 0 && scales->scales[scales->count - 1].order > 0) ||
         skid_study_model(&model, study, SKID_VIEW_FORMULAS) != SKID_OK ||
         model->kinetic == SKID_NONE || skid_study_shadow(&shadow, study, false) != SKID_OK ||
-        shadow->drift_kind != SKID_DRIFT_ENERGY)
+        (shadow->drift_kind != SKID_DRIFT_ENERGY && shadow->drift_kind != SKID_DRIFT_RELATIVE))
         return;
     skid_graph *graph = skid_study_graph(study);
-    SKID_APPEND(
-        skid_graph_arena(graph), scales->scales, scales->count,
-        skid_scale_measured(graph, 1, 1 / shadow->drift_value, split->small, shadow->small));
+    skid_time_scale scale =
+        skid_scale_measured(graph, 1, 1 / shadow->drift_value, split->small, shadow->small);
+    if (shadow->drift_rate != SKID_NONE) {
+        scale.time = skid_factored(graph, skid_div(graph, SKID_ONE, shadow->drift_rate));
+        scale.measured = false;
+    }
+    SKID_APPEND(skid_graph_arena(graph), scales->scales, scales->count, scale);
 }
 
 skid_status skid_study_scales(const skid_scales **scales, skid_study *study)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "algebra/number.h"
 #include "study/expand.h"
 #include "study/run.h"
 
@@ -25,6 +26,8 @@ static skid_status decide(skid_shadow *shadow, skid_study *study, const skid_mod
                           const skid_split *split)
 {
     *shadow = (skid_shadow){.system = model->system, .drift_value = NAN, .separation = NAN};
+    const skid_regime values = skid_regime_new(model->system->graph, model->system);
+    shadow->small = skid_value_double(values.graph, skid_regime_value(&values, split->small));
     read_closed_forms(shadow, study);
     if (shadow->drift_kind && skid_finding_drifts(shadow->findings[SKID_POSITIONS]))
         return SKID_OK;

@@ -61,7 +61,7 @@ static const struct {
     {"elementary", ROD "dissipation omega^2\ngravity -i\n" MOVING},
     {"bessel", UNEQUAL "knife A along A B friction c*m\nknife B along A B friction c*M\n" MOVING},
     {"bessel", ROD "knife A along A B friction c\nknife B along A B friction c\n"
-                   "dissipation 2*omega^2\n" MOVING},
+                   "dissipation sqrt(2)*omega^2\n" MOVING},
     {"hyperbolic", UNEQUAL "knife B along A B\nstart alpha = -1, omega = 1/2\n"},
     {"hyperbolic", UNEQUAL "knife A along A B angle 2/5\nstart omega = 1\n"},
     {"polynomial", ROD "knife B along A B friction c\nstart alpha = -1\n"},
@@ -78,6 +78,13 @@ static const struct {
     {"bessel", "state x\node x'' + exp(t)*x = x/5\nstart x = 1, x' = 0\n"},
     {"hyperbolic", "param r = 2\nstate n\node n' = r*n*(1 - n)\nstart n = 1/10\n"},
     {"elementary", "state y\node y' = -2*y/(1 + t) + 1\nstart y = 3\n"},
+    {"hyperbolic", "param g = 1, k = 1/4\nstate h\node h'' = k*h'^2 - g\nstart h = 10, h' = 0\n"},
+    {"elementary", "state x, y\node x' = -x^2\node y' = x*y\nstart x = 1, y = 1\n"},
+    {"elementary", "state x\node x' = x/(3 - t)^2\nstart x = 1\n"},
+    {"exponential", "param k = 1\nstate x, y\node x'' = k*(y - 2*x) - x'/3\node y'' = x - y + t\n"
+                    "start x = 1, y = 0\n"},
+    {"exponential", "state x, y, z\node x'' = y - 2*x\node y'' = x - 2*y + z\node z'' = y - z\n"
+                    "start x = 1, y = 0, z = 0\n"},
     {"integral", "state y\node y' = exp(-t^2)\nstart y = 0\n"},
 };
 
