@@ -113,6 +113,8 @@ static void set_drift(reader *r, skid_drift_kind kind, skid_expr rate)
     skid_graph *graph = r->graph;
     const skid_system *system = r->expansion->split->original;
     const double value = skid_value_double(graph, skid_regime_value(&r->regime, rate));
+    if (!isfinite(value))
+        return;
     rate = skid_simplify(graph, value < 0 ? skid_neg(graph, rate) : rate);
     for (int k = 0; k < system->dimension; k++) {
         const skid_expr start = skid_symbol_start(graph, system->variables[k]);
@@ -216,7 +218,7 @@ static bool slips_away(skid_graph *graph, skid_expr small, skid_exppoly_term ter
             skid_depends(graph, term.rate.im, &small, 1));
 }
 
-static skid_evidence read_formula(reader *r, skid_regime regime, skid_expr formula)
+static skid_evidence read_formula(reader *r, skid_regime regime, skid_expr formula, int group)
 {
     const skid_expr small = r->expansion->split->small, mark = skid_symbol_dummy(r->graph, 0);
     skid_exppoly_ring ring = {
@@ -234,9 +236,11 @@ static skid_evidence read_formula(reader *r, skid_regime regime, skid_expr formu
         }
     if (count == 0)
         return SKID_EVIDENCE_CLOSED_FORM;
-    return count == (last.rate.im == SKID_ZERO ? 1 : 2) && slips_away(r->graph, small, last)
-               ? SKID_EVIDENCE_SLOW_RATE
-               : SKID_EVIDENCE_NONE;
+    if (count != (last.rate.im == SKID_ZERO ? 1 : 2) || !slips_away(r->graph, small, last))
+        return SKID_EVIDENCE_NONE;
+    if (group == SKID_VELOCITIES && last.rate.re != SKID_ZERO)
+        set_drift(r, SKID_DRIFT_RELATIVE, last.rate.re);
+    return SKID_EVIDENCE_SLOW_RATE;
 }
 
 static skid_finding read_solution(reader *r, const skid_solution *solution, int group)
@@ -247,7 +251,7 @@ static skid_finding read_solution(reader *r, const skid_solution *solution, int 
             continue;
         const skid_evidence evidence =
             solution->formulas[k] != SKID_NONE
-                ? read_formula(r, solution->regime, solution->formulas[k])
+                ? read_formula(r, solution->regime, solution->formulas[k], group)
                 : SKID_EVIDENCE_NONE;
         if (evidence == SKID_EVIDENCE_SLOW_RATE)
             return (skid_finding){evidence, solution->system->variables[k]};

@@ -340,8 +340,10 @@ static double final_value(const record *r, int column)
         spread = fmax(spread, fabs(cell(r, end - k, column) - value));
     if (spread > fmax(1e-3 * peak_until(r, 0, column), floor))
         return NAN;
-    const double unit = pow(10, ceil(log10(fmax(2 * spread, floor))));
-    return unit > 0 ? round(value / unit) / (1 / unit) + 0.0 : value;
+    const double places = -ceil(log10(fmax(2 * spread, floor))), shift = pow(10, fabs(places));
+    if (!isfinite(shift))
+        return value;
+    return (places > 0 ? round(value * shift) / shift : round(value / shift) * shift) + 0.0;
 }
 
 static void measure_shifts(const record *r)

@@ -8,18 +8,28 @@
 
 enum { MAX_DIMENSION_WITH_FORMULAS = 8 };
 
-static void read_closed_forms(skid_shadow *shadow, skid_study *study)
+/* Returns whether the outer terms are closed. */
+static bool read_expansion(skid_shadow *shadow, const skid_split *split, skid_diag *diag)
 {
     const skid_expansion *expansion;
-    if (shadow->system->reduced > MAX_DIMENSION_WITH_FORMULAS ||
-        skid_study_expansion(&expansion, study, SKID_METHOD_MATCHED, 1, false) != SKID_OK)
-        return;
+    const skid_expansion_options options = {.order = 1, .quick = true};
+    if (skid_expansion_find(&expansion, split, options, diag) != SKID_OK)
+        return false;
     skid_shadow_read(shadow, expansion);
-    skid_shadow_settle(shadow, expansion->split);
-    if (skid_part_is_closed(expansion->outer) &&
-        shadow->system->reduced < shadow->system->dimension &&
-        skid_study_expansion(&expansion, study, SKID_METHOD_MATCHED, 1, true) == SKID_OK)
-        skid_shadow_read(shadow, expansion);
+    return skid_part_is_closed(expansion->outer);
+}
+
+static void read_closed_forms(skid_shadow *shadow, skid_study *study, const skid_split *whole)
+{
+    const skid_system *system = shadow->system;
+    const skid_split *reduced;
+    if (system->reduced > MAX_DIMENSION_WITH_FORMULAS ||
+        skid_study_split(&reduced, study, false) != SKID_OK)
+        return;
+    const bool closed = read_expansion(shadow, reduced, skid_study_diag(study));
+    skid_shadow_settle(shadow, reduced);
+    if (closed && system->reduced < system->dimension)
+        read_expansion(shadow, whole, skid_study_diag(study));
 }
 
 static skid_status decide(skid_shadow *shadow, skid_study *study, const skid_model *model,
@@ -28,7 +38,7 @@ static skid_status decide(skid_shadow *shadow, skid_study *study, const skid_mod
     *shadow = (skid_shadow){.system = model->system, .drift_value = NAN, .separation = NAN};
     const skid_regime values = skid_regime_new(model->system->graph, model->system);
     shadow->small = skid_value_double(values.graph, skid_regime_value(&values, split->small));
-    read_closed_forms(shadow, study);
+    read_closed_forms(shadow, study, split);
     if (shadow->drift_kind && skid_finding_drifts(shadow->findings[SKID_POSITIONS]))
         return SKID_OK;
     const skid_run run = skid_run_of_model(model, false);
@@ -49,6 +59,8 @@ skid_status skid_study_shadow(const skid_shadow **shadow, skid_study *study, boo
     SKID_TRY(skid_study_model(&model, study, SKID_VIEW_FORMULAS));
     SKID_TRY(skid_study_split(&split, study, true));
     SKID_TRY(skid_study_model(&numbers, study, SKID_VIEW_NUMBERS));
+
+    SKID_TRY(skid_study_check_until(study, 0));
 
     skid_shadow *found = SKID_NEW(skid_graph_arena(skid_study_graph(study)), skid_shadow, 1);
     SKID_TRY(decide(found, study, model, split));
