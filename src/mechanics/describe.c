@@ -9,6 +9,7 @@
 #include "mechanics/elements.h"
 #include "mechanics/expression.h"
 #include "mechanics/linkage.h"
+#include "mechanics/reduce.h"
 
 static const skid_name *declared_name(const skid_statement *s)
 {
@@ -296,7 +297,14 @@ static skid_status read_condition(skid_equality *condition, skid_mechanism *m,
                         .near = s->relation == SKID_RELATION_NEAR,
                         .joint = skid_expression_joint(
                             m, s->left->kind == SKID_NODE_RATE ? s->left->operands[0] : s->left)};
-    SKID_TRY(skid_expression_complex(&condition->left, m, s->left, allowed, what));
+    if (!m->outright && s->left->kind == SKID_NODE_NAME && s->left->name[0] == 'u' &&
+        skid_reduce_may_name(s->left->name) &&
+        !skid_mechanism_entry(m, skid_symbol_find(m->graph, s->left->name))) {
+        condition->late = (skid_name){s->left->name, s->left->span};
+        condition->left = skid_complex_real(SKID_ZERO);
+    } else {
+        SKID_TRY(skid_expression_complex(&condition->left, m, s->left, allowed, what));
+    }
     condition->right.im = SKID_ZERO;
     if (condition->left.im == SKID_ZERO && condition->joint < 0 && !ode)
         return skid_expression_real(&condition->right.re, m, s->right, start ? allowed : 0,
@@ -312,7 +320,7 @@ static skid_status read_motion(skid_mechanism *m, const skid_statement *s)
     const unsigned holds = skid_mechanism_holds_complex(m, condition.left);
     if (s->kind == SKID_STATEMENT_ODE) {
         SKID_APPEND(m->arena, m->odes, m->ode_count, condition);
-    } else if (holds <= SKID_HOLDS_TIME && condition.joint < 0) {
+    } else if (holds <= SKID_HOLDS_TIME && condition.joint < 0 && !condition.late.text) {
         skid_diag_record(m->diag, s->left->span, "this does not change as the model moves");
         skid_diag_help(m->diag, "name a coordinate, a point or a speed; a parameter gets its value "
                                 "where it is declared, or from --set");

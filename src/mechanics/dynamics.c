@@ -221,6 +221,10 @@ static skid_status check_inertia(const skid_reduction *r, const skid_elimination
         if (values[j] < -1e-9 && !r->lacks_values &&
             !(skid_mechanism_holds(m, pivots[j]) & SKID_HOLDS_VELOCITY))
             return lacks_inertia(r, j, true);
+    for (int j = 0; j < m->speed_count; j++)
+        if (values[j] == 0)
+            skid_diag_note(m->diag, "at the start an allowed motion has no kinetic energy, so the "
+                                    "equations are singular there");
     return SKID_OK;
 }
 

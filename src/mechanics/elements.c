@@ -96,7 +96,11 @@ static skid_status need_direction(const skid_mechanism *m, const skid_component 
 {
     const skid_name *names = e->statement->names + first;
     SKID_TRY(need_two_points(m, e, first));
-    if (skid_geometry_distance(m, e->joints[first], e->joints[first + 1]) == SKID_ZERO)
+    const int a = e->joints[first], b = e->joints[first + 1];
+    if (!m->joints[a].given && !m->joints[b].given)
+        return SKID_OK;
+    const skid_complex z = skid_geometry_difference(m, a, b).z;
+    if (z.re == SKID_ZERO && z.im == SKID_ZERO)
         return skid_diag_error(m->diag, names[1].span,
                                "'%s' and '%s' are always in the same place, so give no direction",
                                names[0].text, names[1].text);
@@ -223,7 +227,8 @@ static skid_status read_link(skid_mechanism *m, const skid_component *e)
         if (bar->statement != s)
             continue;
         skid_linkage_declare(m, k, e->clauses[SKID_CLAUSE_LENGTH]);
-        link.length = bar->rigid ? SKID_NONE : bar->length;
+        if (bar->length != SKID_NONE && skid_mechanism_holds(m, bar->length))
+            link.length = bar->length;
         if (s->kind == SKID_STATEMENT_ROD) {
             link.kind = bar->rigid ? SKID_LINK_ROD : SKID_LINK_TELESCOPING;
             read_rod(m, e, bar);

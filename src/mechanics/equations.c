@@ -1,12 +1,14 @@
 /* Lays a mechanism's solution out as a system: its variables in order, lean rates, and what keeps
  * surplus variables on their constraints. */
+#include <math.h>
+
 #include "algebra/calculus.h"
 #include "algebra/simplify.h"
 #include "algebra/tape.h"
 #include "mechanics/reduction.h"
 
-/* Rates that are larger as trees are not put in normal form. */
-enum { POLISH_SIZE = 50000, CALL_COST = 8 };
+/* Past these a normal form never costs less, or is not found in time. */
+enum { POLISH_COST = 100, POLISH_SIZE = 50000, MOST_POLISHED_ROWS = 4, CALL_COST = 8 };
 
 typedef struct {
     skid_expr symbol, rate;
@@ -130,16 +132,50 @@ static void swap_rate(const layout *l, skid_expr others[], int k)
     others[k] = rate;
 }
 
+/* Whether the speeds' rates hold a coordinate, the user's or a free body's, that at a general point
+ * does not change them. */
+static bool has_idle_coordinate(const layout *l)
+{
+    const skid_mechanism *m = l->r->m;
+    skid_expr *rates = NULL;
+    int count = 0;
+    find_reduced(l);
+    skid_sample sample = skid_sample_copy(&l->r->sample);
+    skid_sample_set(&sample, SKID_TIME, 0.37);
+    for (int k = 0; k < l->count; k++) {
+        skid_sample_set(&sample, l->variables[k].symbol, 0.9 + 0.5 * skid_sample_noise(k));
+        if (l->variables[k].kind != SKID_VARIABLE_COORDINATE)
+            SKID_APPEND(l->arena, rates, count, l->variables[k].rate);
+    }
+    for (const variable *v = l->variables; v < l->variables + l->count; v++) {
+        const int index = skid_mechanism_index(m, v->symbol, SKID_ENTRY_COORDINATE);
+        const int speed =
+            index < 0 ? -1
+                      : skid_mechanism_index(m, m->coordinates[index].velocity, SKID_ENTRY_SPEED);
+        if (index < 0 || !v->reduced || (speed >= 0 && m->speeds[speed].keep == SKID_KEEP_LINK))
+            continue;
+        const double *before = skid_sample_all(&sample, rates, count);
+        skid_sample_set(&sample, v->symbol, skid_sample_one(&sample, v->symbol) + 0.1);
+        const double *after = skid_sample_all(&sample, rates, count);
+        bool idle = true;
+        for (int k = 0; k < count; k++)
+            idle &= fabs(after[k] - before[k]) <= 1e-9 * (1 + fabs(before[k]));
+        if (idle)
+            return true;
+    }
+    return false;
+}
+
 /* The normal forms replace the rates if fewer variables are then needed, or fewer operations;
  * after that each rate takes whichever of its two forms is cheaper. */
-static void polish(const layout *l)
+static void polish(const layout *l, slong budget)
 {
     skid_expr *others = SKID_NEW(l->arena, skid_expr, l->count);
     bool affordable = true;
     for (int k = 0; k < l->count; k++) {
         const skid_expr rate = l->variables[k].rate;
         const skid_expr simple = affordable && skid_tree_size(l->graph, rate) <= POLISH_SIZE
-                                     ? skid_simplify_within(l->graph, rate, SKID_BUDGET_QUICK)
+                                     ? skid_simplify_within(l->graph, rate, budget)
                                      : SKID_NONE;
         affordable = simple > SKID_UNDEFINED;
         others[k] = affordable ? simple : rate;
@@ -223,8 +259,10 @@ skid_system *skid_equations_form(const skid_reduction *r, const skid_expr soluti
     if (like)
         return with_other_rates(&l, like);
     list_invariants(&l);
-    if (r->m->general)
-        polish(&l);
+    if (l.relation_count + l.slip_count < MOST_POLISHED_ROWS && has_idle_coordinate(&l))
+        polish(&l, SKID_BUDGET_USUAL);
+    else if (r->m->general && cost_of(&l) <= POLISH_COST)
+        polish(&l, SKID_BUDGET_QUICK);
 
     skid_system *system = skid_system_new(r->graph, l.count, NULL);
     system->reduced = find_reduced(&l);

@@ -102,7 +102,7 @@ skid_vector skid_geometry_difference(const skid_mechanism *m, int a, int b)
                                                                sense(&m->bars[bar], a), 1))};
     const skid_joint *head = &m->joints[a], *tail = &m->joints[b];
     skid_complex z = skid_complex_sub(m->graph, head->position, tail->position);
-    if (head->given || tail->given)
+    if ((head->given || tail->given) && bar < 0)
         z = through_link(m, tidy(m->graph, z), head->given ? head->frame : tail->frame);
     return (skid_vector){-1, z};
 }

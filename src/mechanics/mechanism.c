@@ -6,6 +6,34 @@
 #include "algebra/calculus.h"
 #include "algebra/elimination.h"
 
+/* A copy of a list that can be appended to. */
+static void *copy_list(skid_arena *arena, const void *items, int count, size_t size)
+{
+    char *copy = NULL;
+    for (size_t k = 0; k < (size_t)count; k++) {
+        copy = skid_arena_grow(arena, copy, k, size);
+        memcpy(copy + k * size, (const char *)items + k * size, size);
+    }
+    return copy;
+}
+
+#define COPY_LIST(m, items, count)                                                                 \
+    ((m)->items = copy_list((m)->arena, (m)->items, (m)->count, sizeof *(m)->items))
+
+skid_mechanism *skid_mechanism_copy(const skid_mechanism *m)
+{
+    skid_mechanism *copy = SKID_COPY(m->arena, m, 1);
+    copy->by_node = SKID_COPY(m->arena, m->by_node, m->by_node_size);
+    COPY_LIST(copy, entries, entry_count);
+    COPY_LIST(copy, coordinates, coordinate_count);
+    COPY_LIST(copy, speeds, speed_count);
+    COPY_LIST(copy, restraints, restraint_count);
+    COPY_LIST(copy, starts, start_count);
+    COPY_LIST(copy, steadies, steady_count);
+    COPY_LIST(copy, requirements, requirement_count);
+    return copy;
+}
+
 skid_entry *skid_mechanism_entry(const skid_mechanism *m, skid_expr symbol)
 {
     return symbol < m->by_node_size ? m->by_node[symbol] : NULL;

@@ -150,7 +150,8 @@ typedef struct {
     skid_complex left, right;
     skid_span span;
     bool near;
-    int joint; /* the point whose position or velocity left is, or -1 */
+    skid_name late; /* left, if it can only be a speed that the reduction will choose */
+    int joint;      /* the point whose position or velocity left is, or -1 */
 } skid_equality;
 
 /* A hinge's angle whose whole turns matter, because it has a spring or a name. */
@@ -206,6 +207,9 @@ typedef struct {
 /* Reads the statements.  tree may be NULL. */
 skid_status skid_mechanism_describe(skid_mechanism **mechanism, skid_graph *graph,
                                     const skid_tree *tree, skid_diag *diag);
+
+/* A copy for a reduction to use up. */
+skid_mechanism *skid_mechanism_copy(const skid_mechanism *m);
 
 /* NULL if the symbol is not the mechanism's. */
 skid_entry *skid_mechanism_entry(const skid_mechanism *m, skid_expr symbol);

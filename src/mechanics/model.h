@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     skid_link_kind kind;
     int from, to;     /* among the points */
-    skid_expr length; /* len_k where that is a coordinate, which must stay positive; or SKID_NONE */
+    skid_expr length; /* where it can change, and so must be kept positive; or SKID_NONE */
 } skid_link;
 
 /* One real relation that a blade, a rod that closes a loop, a hinge or a constraint imposes. */

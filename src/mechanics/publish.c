@@ -155,28 +155,6 @@ static void publish_accelerations(const skid_reduction *r, const skid_expr solut
     }
 }
 
-static skid_status read_steady(skid_model *model, const skid_reduction *r,
-                               const skid_equality *line)
-{
-    const skid_system *system = model->system;
-    const skid_expr symbol = line->left.re, renamed = skid_rewrite_one(r->places, symbol);
-    const int index = line->left.im == SKID_ZERO ? skid_system_index(system, renamed) : -1;
-    if (index >= system->reduced)
-        return SKID_OK; /* nothing depends on it */
-    if (index >= 0) {
-        model->steady[index] = line->right.re;
-        model->steady_is_guess[index] = line->near;
-        return SKID_OK;
-    }
-    const bool is_name = skid_op_of(r->graph, symbol) == SKID_OP_SYMBOL && line->joint < 0;
-    if (is_name && (r->request->ideal || line->near || line->right.re == SKID_ZERO))
-        return SKID_OK; /* the constraints give it */
-    skid_diag_record(r->m->diag, line->span, "a steady value must be for a reduced variable%s",
-                     is_name ? ", and a constraint has removed this one" : "");
-    skid_diag_help(r->m->diag, "'skid derive' lists them, once this line is taken out");
-    return SKID_BAD_INPUT;
-}
-
 /* Every formula that is still in the mechanism's terms goes to the model's variables. */
 static void move_to_variables(skid_model *model, const skid_reduction *r)
 {
@@ -243,9 +221,6 @@ skid_status skid_publish(skid_model *model, skid_reduction *r, const skid_expr s
     }
     move_to_variables(model, r);
 
-    model->steady = skid_zeros(r->arena, system->reduced);
-    model->steady_is_guess = SKID_NEW(r->arena, bool, system->reduced);
-    for (int k = 0; k < m->steady_count; k++)
-        SKID_TRY(read_steady(model, r, &m->steadies[k]));
+    SKID_TRY(skid_steady_read(model, r));
     return check_formulas(model, r);
 }

@@ -4,6 +4,7 @@
 #include "algebra/calculus.h"
 #include "algebra/number.h"
 #include "base/text.h"
+#include "mechanics/expression.h"
 #include "mechanics/geometry.h"
 #include "mechanics/publish.h"
 #include "syntax/parse.h"
@@ -151,7 +152,7 @@ static void prepare_restraints(skid_mechanism *m, bool ideal)
             left -= c->removed != SKID_NONE;
         }
     }
-    m->general |= m->bar_count <= 2 || m->kinetic != SKID_ZERO;
+    m->general |= m->bar_count <= 1 || m->kinetic != SKID_ZERO;
     for (int j = 0; j < m->joint_count; j++)
         m->general |= m->joints[j].given && m->joints[j].mass != SKID_ZERO && m->bar_count <= 4;
 }
@@ -236,6 +237,20 @@ static skid_status reduce_outright(skid_reduced *reduced, skid_model *model, ski
     return skid_publish(model, r, NULL);
 }
 
+static skid_status name_late(skid_mechanism *m, skid_equality lines[], int count)
+{
+    for (skid_equality *line = lines; line < lines + count; line++) {
+        if (!line->late.text)
+            continue;
+        const skid_expr symbol = skid_reduce_find_variable(m, line->late.text);
+        skid_entry *entry;
+        if (skid_mechanism_index(m, symbol, SKID_ENTRY_SPEED) < 0)
+            return skid_expression_name(&entry, m, line->late);
+        line->left.re = symbol;
+    }
+    return SKID_OK;
+}
+
 /* A lone constraint on positions has a gradient wherever it can be met. */
 static bool may_lose_rank(const skid_mechanism *m)
 {
@@ -262,6 +277,8 @@ static skid_status reduce_mechanics(skid_reduced *reduced, skid_model *model, sk
 {
     record_start(reduced, r, start_coordinates(r));
     SKID_TRY(skid_speeds_choose(r));
+    SKID_TRY(name_late(r->m, r->m->starts, r->m->start_count));
+    SKID_TRY(name_late(r->m, r->m->steadies, r->m->steady_count));
     skid_assemble(r);
     SKID_TRY(check_settings(r, NULL));
     skid_dynamics_find_redundancy(r);

@@ -82,6 +82,9 @@ skid_status skid_start_positions(skid_reduction *r, const skid_expr symbols[], i
 /* start_speeds.c: the starts of the speeds. */
 skid_status skid_start_speeds(skid_reduction *r);
 
+/* steady.c: the steady values of the model's reduced variables. */
+skid_status skid_steady_read(skid_model *model, const skid_reduction *r);
+
 /* outright.c: the variables and rates of equations given outright. */
 skid_status skid_outright_solve(skid_model *model, skid_reduction *r);
 

@@ -231,7 +231,7 @@ static void read_line(placing *p, const skid_equality *line)
     const skid_mechanism *m = p->m;
     const unsigned given = skid_mechanism_holds_complex(m, line->right);
     const unsigned holds = given | skid_mechanism_holds_complex(m, line->left);
-    if ((holds & SKID_HOLDS_VELOCITY) && !m->outright)
+    if (((holds & SKID_HOLDS_VELOCITY) && !m->outright) || line->late.text)
         return;
     skid_demand *re = add_line(p, line->left.re, line->right.re, line->span, line->near);
     skid_demand *im = add_line(p, line->left.im, line->right.im, line->span, line->near);

@@ -51,15 +51,15 @@ static skid_expr define(writer *w, const char *stem, const char *owner, skid_exp
 {
     const skid_expr symbol = skid_symbol_fresh(
         w->graph, skid_arena_printf(w->m->arena, "%s_%s", stem, owner), SKID_SYMBOL_START);
-    if (value != SKID_NONE || words)
-        add_line(&w->form.definitions, w->m, symbol, value, words);
+
+    add_line(&w->form.definitions, w->m, symbol, value, words);
     return symbol;
 }
 
 static skid_expr multiplier(writer *w)
 {
-    return define(w, "lambda", skid_arena_printf(w->m->arena, "%d", ++w->multipliers), SKID_NONE,
-                  NULL);
+    return skid_symbol_own(w->graph, skid_arena_printf(w->m->arena, "lambda_%d", ++w->multipliers),
+                           SKID_SYMBOL_PARAMETER);
 }
 
 static void push(const writer *w, int joint, skid_expr force)

@@ -3,7 +3,8 @@
 #include "algebra/calculus.h"
 #include "algebra/simplify.h"
 
-enum { LONGEST_FOR_PROGRAMS = 20000 };
+/* The sizes, as trees, past which a formula may be given named intermediates. */
+enum { LONG_FOR_PEOPLE = 100, LONG_FOR_PROGRAMS = 60000 };
 
 typedef struct {
     skid_page *page;
@@ -29,13 +30,14 @@ static void shorten(sheet *s, bool for_programs)
     for (int k = 0; k < d->integral_count; k++)
         skid_bundle_add(&bundle, &d->integrals[k].formula, 1);
 
-    skid_expr *formulas = skid_bundle_load(&bundle);
-    bool needed = !for_programs;
+    skid_bundle long_ones = {.arena = s->arena};
     for (int k = 0; k < bundle.count; k++)
-        needed |= skid_tree_size(s->graph, formulas[k]) > LONGEST_FOR_PROGRAMS;
-    if (needed)
-        skid_page_shorten(s->page, formulas, bundle.count);
-    skid_bundle_store(&bundle, formulas);
+        if (skid_tree_size(s->graph, *bundle.places[k]) >
+            (for_programs ? LONG_FOR_PROGRAMS : LONG_FOR_PEOPLE))
+            skid_bundle_add(&long_ones, bundle.places[k], 1);
+    skid_expr *formulas = skid_bundle_load(&long_ones);
+    skid_page_shorten(s->page, formulas, long_ones.count);
+    skid_bundle_store(&long_ones, formulas);
 }
 
 /* q' = q' says nothing, and is left out. */
@@ -88,10 +90,14 @@ static void write_lines(skid_page *page, skid_lines lines)
     for (const skid_line *line = lines.items; line < lines.items + lines.count; line++)
         if (line->right != SKID_NONE)
             skid_page_relation(page, line->left, "=", line->right, line->remark);
+    skid_text words = {0};
     for (const skid_line *line = lines.items; line < lines.items + lines.count; line++)
         if (line->right == SKID_NONE)
-            skid_page_paragraph(page, "%s is %s.", skid_page_inline(page, line->left),
-                                line->remark);
+            skid_text_printf(&words, "%s%s is %s.", words.length > 0 ? " " : "",
+                             skid_page_inline(page, line->left), line->remark);
+    if (words.length > 0)
+        skid_page_paragraph(page, "%s", words.data);
+    skid_text_clear(&words);
 }
 
 static bool is_body_variable(const sheet *s, skid_expr symbol)
@@ -138,12 +144,23 @@ static void write_variables(const sheet *s)
         skid_page_table(s->page, cells, rows, 2);
 }
 
+static bool has_equation(const sheet *s, skid_expr rate)
+{
+    for (int k = 0; k < s->system->dimension; k++)
+        if (skid_symbol_rate(s->graph, s->system->variables[k]) == rate)
+            return true;
+    return false;
+}
+
 static void write_constraints(const sheet *s)
 {
-    if (s->model->removed_count > 0)
-        skid_page_heading(s->page, "Removed variables");
-    for (int k = 0; k < s->model->removed_count; k++)
+    for (int k = 0, written = 0; k < s->model->removed_count; k++) {
+        if (has_equation(s, s->model->removed[k].symbol))
+            continue;
+        if (written++ == 0)
+            skid_page_heading(s->page, "Removed variables");
         skid_page_equation(s->page, s->model->removed[k].symbol, s->d.removed[k]);
+    }
     if (s->system->invariant_count == 0)
         return;
     skid_page_heading(s->page, "Constraints that remain");

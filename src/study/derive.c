@@ -4,8 +4,7 @@
 #include "algebra/simplify.h"
 #include "study/names.h"
 
-/* Trees larger than the first are not tried, and a normal form larger than the second must be
- * smaller than what it replaces. */
+/* Larger trees are not tried, and a larger normal form reads worse than the graph's own steps. */
 enum { LARGEST_TRIED = 3000000, ALWAYS_READABLE = 600, MOST_SPLIT = 8 };
 
 /* Once one formula is past the budget the others are left alone, as they share its parts. */
@@ -16,9 +15,8 @@ static bool simplify_each(skid_expr formulas[], int count, skid_graph *graph, bo
         if (size > (affordable ? LARGEST_TRIED : ALWAYS_READABLE / 10))
             continue;
         const skid_expr simple = skid_simplify_within(graph, formulas[k], SKID_BUDGET_USUAL);
-        affordable &= simple != SKID_NONE;
-        if (simple > SKID_UNDEFINED &&
-            skid_tree_size(graph, simple) <= FLINT_MAX(size, ALWAYS_READABLE))
+        affordable &= simple != SKID_NONE && skid_tree_size(graph, simple) <= 10 * ALWAYS_READABLE;
+        if (simple > SKID_UNDEFINED && skid_tree_size(graph, simple) <= ALWAYS_READABLE)
             formulas[k] = simple;
     }
     return affordable;

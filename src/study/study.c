@@ -231,7 +231,8 @@ static skid_status prepare(skid_mechanism **m, const skid_request **request, ski
                                 study->settings,
                                 study->setting_count};
     *request = SKID_COPY(study->arena, &asked, 1);
-    return skid_mechanism_describe(m, study->graph, study->tree, study->diag);
+    *m = skid_mechanism_copy(study->names);
+    return SKID_OK;
 }
 
 static skid_status reduce(skid_study *study)
