@@ -107,10 +107,8 @@ static void cast_unread(skid_text *text, const skid_block *block, const skid_tap
              next < block->input_count && strncmp(block->inputs[next].place, place, stem + 1) == 0;
              next++)
             read |= uses[next] > 0;
-        if (!read)
-            skid_text_printf(
-                text, strcspn(place, " ([") == stem ? "%*s(void)%.*s;\n" : "%*s(void)(%.*s);\n",
-                4 * depth, "", (int)(strcspn(place, " ([") == stem ? stem : strlen(place)), place);
+        if (!read && strcspn(place, " ([") == stem)
+            skid_text_printf(text, "%*s(void)%.*s;\n", 4 * depth, "", (int)stem, place);
     }
     if (block->unused)
         skid_text_printf(text, "%*s%s\n", 4 * depth, "", block->unused);

@@ -21,7 +21,8 @@ extern char **environ;
 
 enum { UNUSED_SECONDS = 30 * 24 * 60 * 60, LONG_SOURCE = 200000, MOST_ARGUMENTS = 64 };
 
-static const char required_flags[] = "-shared -fPIC -pipe -w -ffp-contract=off -fno-math-errno";
+static const char required_flags[] =
+    "-shared -fPIC -pipe -w -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize";
 
 /* Two unrelated 64-bit hashes: a name that does not collide, and a seal that shows damage. */
 typedef struct {

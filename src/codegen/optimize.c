@@ -7,7 +7,7 @@
 #include "codegen/uses.h"
 
 /* The normal form of longer formulas than this is all but never the cheaper. */
-enum { LONGEST_FOR_NORMAL_FORM = 60 };
+enum { LONGEST_FOR_NORMAL_FORM = 40 };
 
 skid_pass skid_pass_make(skid_arena *arena, skid_graph *graph, const skid_expr formulas[],
                          int count, const skid_expr parameters[], int parameter_count)
@@ -96,8 +96,9 @@ static void rewrite(skid_expr formulas[], const job *j, rewriting *const passes[
 
 static void polish(skid_expr formulas[], const job *j)
 {
-    static rewriting *const passes[] = {skid_pass_merge, skid_pass_gather, skid_pass_factor,
-                                        skid_pass_gather, skid_pass_merge};
+    static rewriting *const passes[] = {skid_pass_merge, skid_pass_reuse,  skid_pass_gather,
+                                        skid_pass_reuse, skid_pass_factor, skid_pass_gather,
+                                        skid_pass_merge};
     rewrite(formulas, j, passes, SKID_COUNT(passes));
 }
 
@@ -122,12 +123,13 @@ static void try_normal_forms(skid_expr formulas[], const job *j)
     const skid_cost whole = cost_of(&arena, &pass.tape, NULL);
     int least = score(&arena, &pass);
     for (int k = 0; k < j->count && skid_cost_operations(whole) <= LONGEST_FOR_NORMAL_FORM; k++) {
-        if (skid_tree_size(j->graph, formulas[k]) < 6)
+        const int size = skid_tree_size(j->graph, formulas[k]);
+        if (size < 6 || size > LONGEST_FOR_NORMAL_FORM)
             continue;
         skid_expr *trial = SKID_COPY(&arena, formulas, j->count);
         trial[k] = skid_simplify_within(j->graph, formulas[k], SKID_BUDGET_QUICK / 10);
         if (trial[k] == SKID_NONE || trial[k] == formulas[k] ||
-            skid_tree_size(j->graph, trial[k]) > 2 * skid_tree_size(j->graph, formulas[k]))
+            skid_tree_size(j->graph, trial[k]) > 2 * size)
             continue;
         polish(trial, j);
         const skid_pass tried =

@@ -24,8 +24,12 @@ void skid_pass_finish(skid_expr results[], const skid_pass *pass, const skid_exp
  * and a, sin^2 + cos^2 and 1. */
 void skid_pass_merge(skid_expr results[], const skid_pass *pass);
 
-/* Gathers the parameters of each product into one factor, and divides by none of them. */
+/* Gathers the parameters of each product into one factor, and divides by none of them.  Minus
+ * signs move outward, where they cancel. */
 void skid_pass_gather(skid_expr results[], const skid_pass *pass);
+
+/* Rebrackets a product so that it uses one that is computed anyway. */
+void skid_pass_reuse(skid_expr results[], const skid_pass *pass);
 
 /* Takes common factors out of sums, and gathers the terms that do not vary. */
 void skid_pass_factor(skid_expr results[], const skid_pass *pass);

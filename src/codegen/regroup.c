@@ -3,6 +3,11 @@
 
 enum { MOST_TERMS = 12, MOST_FACTORS = 6, DIVISIONS_WORTH_A_RECIPROCAL = 3 };
 
+static bool is_sum(skid_op op)
+{
+    return op == SKID_OP_ADD || op == SKID_OP_SUB;
+}
+
 /* weight times core, where only the core varies. */
 typedef struct {
     skid_expr weight, core;
@@ -16,6 +21,16 @@ static weighted operand_of(const skid_pass *pass, const weighted parts[], const 
     return pass->uses[step] == 1 ? parts[step] : (weighted){SKID_ONE, values[step]};
 }
 
+/* -a - b becomes -(a + b), and -a + b becomes b - a. */
+static skid_expr without_leading_minus(skid_graph *graph, skid_expr e)
+{
+    const skid_op op = skid_op_of(graph, e);
+    if (!is_sum(op) || skid_op_of(graph, skid_left(graph, e)) != SKID_OP_NEG)
+        return e;
+    const skid_expr a = skid_neg(graph, skid_left(graph, e)), b = skid_right(graph, e);
+    return op == SKID_OP_ADD ? skid_sub(graph, b, a) : skid_neg(graph, skid_add(graph, a, b));
+}
+
 void skid_pass_gather(skid_expr results[], const skid_pass *pass)
 {
     skid_graph *graph = pass->graph;
@@ -25,7 +40,7 @@ void skid_pass_gather(skid_expr results[], const skid_pass *pass)
         const skid_step *step = &pass->tape.steps[i];
         const bool product = step->op == SKID_OP_MUL || step->op == SKID_OP_DIV;
         if (!pass->varies[i] || !(product || step->op == SKID_OP_NEG)) {
-            values[i] = skid_pass_rebuild(pass, values, i);
+            values[i] = without_leading_minus(graph, skid_pass_rebuild(pass, values, i));
             parts[i] = (weighted){SKID_ONE, values[i]};
             continue;
         }
@@ -66,25 +81,20 @@ static bool varies(const skid_pass *pass, int factor)
 }
 
 /* room is how many factors the step may become. */
-static void add_factors(term *t, const skid_pass *pass, int index, int room)
+static void add_factors(term *t, const skid_pass *pass, int index, int room, bool open)
 {
     const skid_step *step = &pass->tape.steps[index];
-    const bool open = pass->uses[index] == 1 && pass->varies[index] && room > 1;
+    open = (open || pass->uses[index] == 1) && pass->varies[index] && room > 1;
     if (open && step->op == SKID_OP_MUL) {
         const int before = t->count;
-        add_factors(t, pass, step->a, room - 1);
-        add_factors(t, pass, step->b, room - (t->count - before));
+        add_factors(t, pass, step->a, room - 1, false);
+        add_factors(t, pass, step->b, room - (t->count - before), false);
     } else if (open && step->op == SKID_OP_DIV) {
-        add_factors(t, pass, step->a, room - 1);
+        add_factors(t, pass, step->a, room - 1, false);
         t->factors[t->count++] = ~step->b;
     } else {
         t->factors[t->count++] = index;
     }
-}
-
-static bool is_sum(skid_op op)
-{
-    return op == SKID_OP_ADD || op == SKID_OP_SUB;
 }
 
 /* Returns how many terms the step became, at most room. */
@@ -101,7 +111,7 @@ static int add_terms(term terms[], const skid_pass *pass, int index, bool negati
                                  negative != (step->op == SKID_OP_SUB), room - count, false);
     }
     *terms = (term){.negative = negative, .step = index};
-    add_factors(terms, pass, index, MOST_FACTORS);
+    add_factors(terms, pass, index, MOST_FACTORS, false);
     return 1;
 }
 
@@ -217,6 +227,65 @@ void skid_pass_factor(skid_expr results[], const skid_pass *pass)
         }
         if (!f.gained)
             values[i] = skid_pass_rebuild(pass, values, i);
+    }
+    skid_pass_finish(results, pass, values);
+}
+
+/* Replaces two of the term's factors by their product, if the tape has that outside the term. */
+static bool borrow_pair(term *t, const skid_pass *pass, const int step_of[], int known_nodes,
+                        const int owner[])
+{
+    const skid_step *steps = pass->tape.steps;
+    for (int i = 0; i < t->count; i++) {
+        for (int j = i + 1; j < t->count && t->factors[i] >= 0; j++) {
+            if (t->factors[j] < 0)
+                continue;
+            const skid_expr pair =
+                skid_mul(pass->graph, steps[t->factors[i]].node, steps[t->factors[j]].node);
+            const int found = pair < known_nodes ? step_of[pair] : 0;
+            if (!found || owner[found] == t->step)
+                continue;
+            t->factors[i] = found;
+            t->factors[j] = t->factors[--t->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_product(skid_op op)
+{
+    return op == SKID_OP_MUL || op == SKID_OP_DIV;
+}
+
+void skid_pass_reuse(skid_expr results[], const skid_pass *pass)
+{
+    const skid_tape *tape = &pass->tape;
+    const int known_nodes = skid_graph_size(pass->graph);
+    skid_expr *values = SKID_NEW(pass->arena, skid_expr, tape->length);
+    int *step_of = SKID_NEW(pass->arena, int, known_nodes);
+    int *owner = SKID_NEW(pass->arena, int, tape->length); /* the product that a step is part of */
+    for (int i = tape->length - 1; i >= tape->input_count; i--) {
+        const skid_step *step = &tape->steps[i];
+        step_of[step->node] = i;
+        values[i] = step->node; /* for one that is borrowed before its turn */
+        owner[i] = owner[i] ? owner[i] : i;
+        for (int k = 0; k < 2 && is_product(step->op); k++) {
+            const int operand = k ? step->b : step->a;
+            if (pass->uses[operand] == 1 && is_product(tape->steps[operand].op))
+                owner[operand] = owner[i];
+        }
+    }
+    for (int i = 0; i < tape->length; i++) {
+        term t = {.step = i};
+        bool borrowed = false;
+        if (owner[i] == i && is_product(tape->steps[i].op))
+            add_factors(&t, pass, i, MOST_FACTORS, true);
+        while (t.count > 2 && borrow_pair(&t, pass, step_of, known_nodes, owner))
+            borrowed = true;
+        t.step = -1;
+        values[i] = borrowed ? value_of(&(factoring){pass, values, false}, &t)
+                             : skid_pass_rebuild(pass, values, i);
     }
     skid_pass_finish(results, pass, values);
 }

@@ -78,15 +78,16 @@ static const char *describe(const writer *w, skid_expr e)
     const skid_graph *graph = w->tape->graph;
     const skid_op op = skid_op_of(graph, e);
     if (op == SKID_OP_SYMBOL)
-        return skid_symbol_of(graph, e)->spelling;
+        return skid_symbol_of(graph, e)->spelling[0] == '_' ? NULL
+                                                            : skid_symbol_of(graph, e)->spelling;
     if (skid_op_arity(op) == 0)
         return NULL;
     const skid_expr a = skid_left(graph, e), b = skid_op_arity(op) == 2 ? skid_right(graph, e) : a;
-    if (skid_op_of(graph, b) != SKID_OP_SYMBOL || w->block->separate)
+    if (skid_op_of(graph, b) != SKID_OP_SYMBOL || !describe(w, b) || w->block->separate)
         return NULL;
     if (op == SKID_OP_DIV && a == SKID_ONE)
         return join(w->arena, "inverse_", describe(w, b), "");
-    if (skid_op_of(graph, a) != SKID_OP_SYMBOL)
+    if (skid_op_of(graph, a) != SKID_OP_SYMBOL || !describe(w, a))
         return NULL;
     if (op == SKID_OP_MUL && a == b)
         return join(w->arena, describe(w, a), "_squared", "");
@@ -143,13 +144,25 @@ static const char *operand(writer *w, int step, binding least, bool leading)
                                                              : p.code;
 }
 
+/* What a person writes first in a product. */
+static bool is_coefficient(const writer *w, int step)
+{
+    const skid_graph *graph = w->tape->graph;
+    const skid_expr e = w->tape->steps[step].node;
+    if (skid_op_of(graph, e) == SKID_OP_SYMBOL)
+        return skid_symbol_of(graph, e)->kind <= SKID_SYMBOL_PARAMETER;
+    return step < w->tape->input_count || skid_step_is_literal(w->tape, step);
+}
+
 /* Brackets keep the tape's order of operations, and so its rounding. */
 static piece arithmetic(writer *w, const skid_step *step)
 {
     static const char *const signs[] = {" + ", " - ", " * ", " / "};
     const binding binds = step->op == SKID_OP_ADD || step->op == SKID_OP_SUB ? SUM : PRODUCT;
-    const char *left = operand(w, step->a, binds, true);
-    const char *right = operand(w, step->b, binds == SUM ? PRODUCT : ATOM, false);
+    const bool swap = step->op == SKID_OP_MUL && is_coefficient(w, step->b) &&
+                      !is_coefficient(w, step->a) && w->pieces[step->a].binds != PRODUCT;
+    const char *left = operand(w, swap ? step->b : step->a, binds, true);
+    const char *right = operand(w, swap ? step->a : step->b, binds == SUM ? PRODUCT : ATOM, false);
     return (piece){join(w->arena, left, signs[step->op - SKID_OP_ADD], right), binds};
 }
 
@@ -217,7 +230,10 @@ static void read_inputs(writer *w, int depth)
         const bool compound = strpbrk(slot->place, " -+*/") != NULL;
         const char *wish = block->separate || !w->uses[i] ? NULL : describe(w, slot->value);
         w->pieces[i] = (piece){slot->place, ATOM};
-        if (!w->uses[i] || !(stored_to || compound || (wish && strcmp(wish, slot->place) != 0)))
+        const bool is_symbol =
+            !block->separate && skid_op_of(block->graph, slot->value) == SKID_OP_SYMBOL;
+        const bool copied = wish ? strcmp(wish, slot->place) != 0 : is_symbol;
+        if (!w->uses[i] || !(stored_to || compound || copied))
             continue;
         w->pieces[i].code = new_name(w, i);
         SKID_APPEND(w->arena, items, count, join(w->arena, w->pieces[i].code, " = ", slot->place));
