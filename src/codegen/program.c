@@ -2,9 +2,11 @@
 
 #include "algebra/calculus.h"
 #include "codegen/block.h"
+#include "codegen/guards.h"
 #include "codegen/machine.h"
 #include "codegen/paste.h"
 #include "codegen/start.h"
+#include "codegen/uses.h"
 #include "runtime/stepper.h"
 
 /* Past this many variables times operations, the Jacobian is a loop over its columns. */
@@ -112,6 +114,29 @@ void skid_program_add_rhs(skid_cfile *file, const skid_program *program)
                             "    return @_rhs_prepared(t, y, dydt, prepared);\n}\n");
 }
 
+/* The derivatives of the rates' roots and powers become their guarded forms. */
+static void guard_roots(skid_expr derivatives[], int count, const skid_program *program)
+{
+    skid_graph *graph = program->system->graph;
+    skid_arena arena = {0};
+    const skid_tape tape =
+        skid_tape_make(&arena, graph, NULL, 0, program->rates, program->system->dimension);
+    skid_expr *plain = SKID_NEW(&arena, skid_expr, tape.length),
+              *guarded = SKID_NEW(&arena, skid_expr, tape.length);
+    int pairs = 0;
+    for (int i = 0; i < tape.length; i++) {
+        const skid_step *step = &tape.steps[i];
+        if ((step->op == SKID_OP_SQRT || step->op == SKID_OP_POW) &&
+            !skid_step_is_literal(&tape, i)) {
+            plain[pairs] = skid_partial(graph, step->node, 0);
+            guarded[pairs++] = skid_guarded_partial(graph, step->node, 0);
+        }
+    }
+    if (pairs)
+        skid_substitute_all(derivatives, graph, derivatives, count, plain, guarded, pairs);
+    skid_arena_clear(&arena);
+}
+
 /* symbols holds the variables, time, and then the parameters. */
 static void write_plain_jacobian(skid_cfile *file, skid_block *block, const skid_program *program,
                                  const skid_expr symbols[])
@@ -119,6 +144,7 @@ static void write_plain_jacobian(skid_cfile *file, skid_block *block, const skid
     const int n = program->system->dimension;
     skid_expr *entries = SKID_NEW(skid_graph_arena(file->graph), skid_expr, n * (n + 1));
     skid_jacobian(entries, file->graph, program->rates, n, symbols, n + 1);
+    guard_roots(entries, n * (n + 1), program);
     entries = optimized(program->system, entries, n * (n + 1));
     for (int k = 0; k < n * (n + 1); k++) {
         const int i = k / (n + 1), j = k % (n + 1);
@@ -143,6 +169,7 @@ static void write_jacobian_loop(skid_cfile *file, skid_block *block, const skid_
     for (int j = 0; j <= n; j++)
         direction[j] = skid_symbol_dummy(graph, j);
     skid_derive_all(column, graph, program->rates, n, symbols, direction, n + 1);
+    guard_roots(column, n, program);
     skid_expr *frozen;
     const int frozen_count = skid_hoist(&frozen, arena, graph, column, n, symbols,
                                         n + 1 + program->system->parameter_count);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "algebra/calculus.h"
+#include "codegen/guards.h"
 #include "codegen/optimize.h"
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     skid_recurrence *result;
     skid_expr *known; /* at order 0: the variables, time, then the parameters */
     int known_count, dummies;
-    skid_expr *guards;
+    skid_guard *guards;
     int guard_count;
 
     skid_tape tape;
@@ -46,52 +47,10 @@ static bool follows_chain_rule(skid_op op)
     return (op >= SKID_OP_EXP && op <= SKID_OP_TANH) || op == SKID_OP_POW || op == SKID_OP_ATAN2;
 }
 
-/* 1/a, or 0 where a is 0: a root or a power of something that stays 0 has a series. */
-static skid_expr guarded_inverse(skid_graph *graph, skid_expr a)
-{
-    return skid_apply(graph, SKID_OP_PIVOT, a, SKID_ZERO);
-}
-
-static skid_expr partial(skid_graph *graph, skid_expr e, int operand)
-{
-    if (skid_op_of(graph, e) != SKID_OP_POW || operand == 1)
-        return skid_partial(graph, e, operand);
-    return skid_mul(graph, skid_right(graph, e),
-                    skid_mul(graph, e, guarded_inverse(graph, skid_left(graph, e))));
-}
-
 static void make_tape(builder *b, const skid_expr formulas[], int count)
 {
     b->tape = skid_tape_make(b->arena, b->graph, b->known, b->known_count, formulas, count);
     b->varies = skid_tape_depends(b->arena, &b->tape, 0, b->result->system->dimension + 1);
-}
-
-static void add_guard(builder *b, skid_expr guard)
-{
-    for (int k = 0; k < b->guard_count; k++)
-        if (b->guards[k] == guard)
-            return;
-    SKID_APPEND(b->arena, b->guards, b->guard_count, guard);
-}
-
-/* A series knows nothing of a kink: that of sqrt(x^2) runs on into the negative numbers. */
-static void find_guards(builder *b)
-{
-    for (int i = b->tape.input_count; i < b->tape.length; i++) {
-        const skid_step *step = &b->tape.steps[i];
-        if (step->a < 0 || !b->varies[step->a])
-            continue;
-        const skid_expr operand = b->tape.steps[step->a].node;
-        const bool root = step->op == SKID_OP_SQRT || step->op == SKID_OP_POW;
-        if (root)
-            add_guard(b, step->node);
-        if (root || step->op == SKID_OP_ABS || step->op == SKID_OP_SIGN ||
-            step->op == SKID_OP_ATAN2)
-            add_guard(b, operand);
-        if (step->op == SKID_OP_PIVOT)
-            add_guard(b, skid_sub(b->graph, operand,
-                                  skid_scale(b->graph, b->tape.steps[step->b].node, 1, 1L << 30)));
-    }
 }
 
 /* A tape of the rates, the guards, and the derivative of every function on it. */
@@ -101,16 +60,18 @@ static void close_tape(builder *b, const skid_expr rates[])
     skid_expr *formulas = NULL;
     int count = 0;
     make_tape(b, rates, dimension);
-    find_guards(b);
+    b->guard_count = skid_guards_find(&b->guards, b->arena, &b->tape, b->varies);
     for (int k = 0; k < dimension + b->guard_count; k++)
-        SKID_APPEND(b->arena, formulas, count, k < dimension ? rates[k] : b->guards[k - dimension]);
+        SKID_APPEND(b->arena, formulas, count,
+                    k < dimension ? rates[k] : b->guards[k - dimension].formula);
     for (int length = 0; length < b->tape.length;) {
         length = b->tape.length;
         for (int i = b->tape.input_count; i < length; i++) {
             const skid_step *step = &b->tape.steps[i];
             for (int k = 0; follows_chain_rule(step->op) && k < skid_op_arity(step->op); k++)
                 if (b->varies[k ? step->b : step->a])
-                    SKID_APPEND(b->arena, formulas, count, partial(b->graph, step->node, k));
+                    SKID_APPEND(b->arena, formulas, count,
+                                skid_guarded_partial(b->graph, step->node, k));
         }
         make_tape(b, formulas, count);
     }
@@ -157,7 +118,7 @@ static skid_expr by_chain_rule(builder *b, const skid_step *step)
         const int operand = k ? step->b : step->a;
         if (!b->varies[operand])
             continue;
-        const skid_expr derivative = partial(b->graph, step->node, k);
+        const skid_expr derivative = skid_guarded_partial(b->graph, step->node, k);
         direct = skid_addmul(b->graph, direct, derivative, b->coefficients[operand]);
         inner = skid_add(b->graph, inner, inner_sum(b, operand, b->step_of[derivative], true));
     }
@@ -194,7 +155,7 @@ static skid_expr coefficient_of(builder *b, int index)
         return skid_mul(g, skid_neg(g, c0),
                         skid_addmul(g, inner_sum(b, step->a, index, false), c0, ak));
     case SKID_OP_SQRT:
-        return skid_mul(g, guarded_inverse(g, skid_scale(g, c0, 2, 1)),
+        return skid_mul(g, skid_guarded_partial(g, c0, 0),
                         skid_sub(g, ak, inner_sum(b, index, index, false)));
     case SKID_OP_ABS:
         return skid_mul(g, skid_call(g, SKID_OP_SIGN, a0), ak);
@@ -247,9 +208,9 @@ static void order_zero(builder *b, const skid_expr frozen[])
     const int count = r->columns + r->frozen_count + projected;
     skid_expr *all = SKID_NEW(b->arena, skid_expr, count);
     for (int k = 0; k < r->columns; k++)
-        all[k] =
-            skid_mul(b->graph, k < system->dimension ? r->scalars[SKID_ORDER_FACTOR] : SKID_ONE,
-                     b->tape.steps[b->tape.outputs[k]].node);
+        all[k] = k < system->dimension ? skid_mul(b->graph, r->scalars[SKID_ORDER_FACTOR],
+                                                  b->tape.steps[b->tape.outputs[k]].node)
+                                       : b->guards[k - system->dimension].value;
     r->first = all;
     r->frozen = all + r->columns;
     for (int k = 0; k < r->frozen_count; k++)

@@ -53,6 +53,8 @@ const char *skid_write_function(skid_arena *arena, skid_op op, const char *a, co
         return skid_arena_printf(arena, "atan2(%s + 0.0, %s)", a, b);
     if (op == SKID_OP_SIGN)
         return skid_arena_printf(arena, "%s > 0 ? 1.0 : %s < 0 ? -1.0 : %s", a, a, a);
+    if (op == SKID_OP_PIVOT && b && strcmp(b, "0.0") == 0)
+        return skid_arena_printf(arena, "%s == 0 ? 0.0 : 1.0 / %s", a, a);
     if (op == SKID_OP_PIVOT)
         return skid_arena_printf(arena, "fabs(%s) <= %s * fabs(%s) ? 0.0 : 1.0 / %s", a,
                                  skid_block_literal(arena, SKID_PIVOT_TOLERANCE), b, a);

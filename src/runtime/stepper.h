@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Taylor's method.  A jet has a row for each power of (t - from)/unit.  Its columns are the
- * variables, and then the guards: quantities at whose change of sign the rates have a kink. */
+ * variables, and then the guards: a step ends where one changes sign, as at a kink of the rates. */
 enum { SKID_HIGHEST_ORDER = 28 };
 enum { SKID_CLOCK_IDLE, SKID_CLOCK_MOVING, SKID_CLOCK_UNDEFINED, SKID_CLOCK_STALLED };
 
@@ -69,31 +69,33 @@ static inline double skid_polynomial(const double c[], int stride, int order, do
     return sum;
 }
 
-/* The first point of [0, s) at which the guard leaves the sign that it has at 0; s if none. */
+/* The first point of [0, s) at which the guard leaves the sign that it has at 0; s if none.  It
+ * keeps its sign on an interval if both ends are further from 0 than its curvature can bend it. */
 static inline double skid_guard_crossing(const double c[], int stride, int order, double s)
 {
-    double reach = 0, low = 0, high = 0;
+    const double sign = c[0] > 0 ? 1 : -1;
+    double reach = 0, low = 0, width = s, at_low = fabs(c[0]);
     for (int k = order; k > 0; k--)
         reach = (reach + fabs(c[k * stride])) * s;
-    if (reach == 0 || reach < fabs(c[0]))
+    if (reach == 0 || reach < at_low)
         return s;
-    if (c[0] == 0)
-        return 0;
-    const double sign = c[0] > 0 ? 1 : -1;
-    for (int i = 1; sign * skid_polynomial(c, stride, order, high) > 0; i++) {
-        if (i > 64)
-            return s;
-        low = high;
-        high = s * i / 64;
+    for (int tries = 0; tries < 1000 && low < s && at_low > 0; tries++) {
+        const double high = low + width < s ? low + width : s;
+        const double at_high = sign * skid_polynomial(c, stride, order, high);
+        double bend = 0;
+        for (int k = order; k > 1; k--)
+            bend = bend * high + k * (k - 1) * fabs(c[k * stride]);
+        if (fmin(at_low, at_high) > bend * width * width / 8) {
+            low = high;
+            at_low = at_high;
+            width *= 2;
+        } else if (width > DBL_EPSILON * s) {
+            width /= 4;
+        } else {
+            return high;
+        }
     }
-    for (int i = 0; i < 50; i++) {
-        const double middle = (low + high) / 2;
-        if (sign * skid_polynomial(c, stride, order, middle) > 0)
-            low = middle;
-        else
-            high = middle;
-    }
-    return high;
+    return low;
 }
 
 /* The least step that gets past a kink.  It grows for as long as that fails. */
@@ -104,11 +106,13 @@ static inline double skid_clock_margin(const skid_clock *clock)
 
 /* Where the series gives no step.  Its unit may only be too long; or a rate is not smooth here, as
  * sqrt(x^2) is not at 0, and an Euler step too short to matter gets away. */
-static inline double skid_clock_recover(skid_clock *clock, double jet[], int columns, int lanes)
+static inline double skid_clock_recover(skid_clock *clock, double jet[],
+                                        const skid_stepper *stepper, int lanes)
 {
+    const int columns = stepper->columns;
     const double s = ldexp(skid_clock_margin(clock), 6 + 2 * clock->strain);
     double change = 0;
-    for (int i = 0; i < columns * lanes; i += lanes)
+    for (int i = 0; i < stepper->dimension * lanes; i += lanes)
         change += fabs(jet[columns * lanes + i]) / (1 + fabs(jet[i])) + 0 * jet[i];
     if (!(change <= DBL_MAX)) {
         clock->status = SKID_CLOCK_UNDEFINED;
@@ -156,7 +160,7 @@ static inline double skid_clock_step(skid_clock *clock, double jet[], double bef
     clock->from = clock->t;
     clock->next_unit = s * clock->unit;
     if (!(before + last <= DBL_MAX) || fabs(clock->next_unit) <= 4 * DBL_EPSILON * fabs(clock->t))
-        s = skid_clock_recover(clock, jet, stepper->columns, lanes);
+        s = skid_clock_recover(clock, jet, stepper, lanes);
     else
         s = skid_clock_cut(clock, jet, s, stepper, lanes);
     if (s == 0)

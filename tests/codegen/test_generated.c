@@ -229,6 +229,14 @@ START_TEST(values_that_are_not_finite_are_reported)
 }
 END_TEST
 
+START_TEST(jacobian_of_drag_at_rest_and_of_a_contact_that_is_open)
+{
+    code c = generate("mass A = 1\ngravity -i\nforce A = -abs(A')*A'\n"
+                      "force A = i*((abs(A_y) - A_y)/2)^(4/3)\nstart A = i\n");
+    assert_jacobian_matches_differences(&c, 0);
+}
+END_TEST
+
 /* A model in which every name matters to every kind of generated function. */
 static const char *model_named(const char *const names[], int count)
 {
@@ -321,6 +329,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, init_closes_a_loop_for_other_parameters_or_says_that_it_cannot);
     tcase_add_test(tc, constants_are_the_nearest_doubles);
     tcase_add_test(tc, values_that_are_not_finite_are_reported);
+    tcase_add_test(tc, jacobian_of_drag_at_rest_and_of_a_contact_that_is_open);
     tcase_add_test(tc, names_that_c_has_taken_change_no_number);
     tcase_add_test(tc, very_long_formulas_are_tables_with_the_same_values);
 }
