@@ -47,11 +47,13 @@ int skidding_cart_sleigh_outputs(double t, const double y[], const double params
         m = params[0], c = params[1], rho = params[2];
     const double cos_theta = cos(theta);
     const double sin_theta = sin(theta);
-    const double v1 = cos_theta * rho;
-    const double v2 = sin_theta * rho;
+    const double v1 = rho * cos_theta;
+    const double v2 = rho * sin_theta;
     const double omega_squared = omega * omega;
     const double v3 = omega_squared + alpha * alpha + beta * beta;
     const double v4 = c * rho * alpha;
+    const double v5 = omega_squared * (2.0 * rho);
+    const double v6 = 1.0 / (2.0 * m) * (v4 + (v4 + m * v5));
     out[0] = x + v1;
     out[1] = y_ + v2;
     out[2] = x - v1;
@@ -59,7 +61,7 @@ int skidding_cart_sleigh_outputs(double t, const double y[], const double params
     out[4] = rho * rho * m * v3;
     out[5] = v4;
     out[6] = v4;
-    out[7] = m * rho * omega_squared;
+    out[7] = v4 + m * (v5 - v6);
     return skidding_cart_sleigh_any_undefined(out, SKIDDING_CART_SLEIGH_OUTPUTS);
 }
 
@@ -80,11 +82,11 @@ int skidding_cart_sleigh_rhs_prepared(double t, const double y[], double dydt[],
     const double sin_theta = sin(theta);
     const double v1 = alpha * cos_theta - sin_theta * beta;
     const double v2 = sin_theta * alpha + cos_theta * beta;
-    dydt[0] = omega * beta - alpha * c_over_m;
+    dydt[0] = omega * beta - c_over_m * alpha;
     dydt[1] = -alpha * omega;
     dydt[2] = 0.0;
-    dydt[3] = v1 * rho;
-    dydt[4] = v2 * rho;
+    dydt[3] = rho * v1;
+    dydt[4] = rho * v2;
     dydt[5] = omega;
     return skidding_cart_sleigh_any_undefined(dydt, SKIDDING_CART_SLEIGH_DIM);
 }
@@ -106,9 +108,9 @@ int skidding_cart_sleigh_jacobian(double t, const double y[], double *dfdy, doub
         rho = p[2];
     const double cos_theta = cos(theta);
     const double sin_theta = sin(theta);
-    const double v1 = cos_theta * rho;
-    const double v2 = sin_theta * rho;
-    const double v3 = -sin_theta * alpha - cos_theta * beta;
+    const double v1 = rho * cos_theta;
+    const double v2 = rho * sin_theta;
+    const double v3 = sin_theta * alpha + cos_theta * beta;
     const double v4 = alpha * cos_theta - sin_theta * beta;
     dfdy[0] = -c / m;
     dfdy[1] = omega;
@@ -117,17 +119,17 @@ int skidding_cart_sleigh_jacobian(double t, const double y[], double *dfdy, doub
     dfdy[8] = -alpha;
     dfdy[18] = v1;
     dfdy[19] = -v2;
-    dfdy[23] = v3 * rho;
+    dfdy[23] = -rho * v3;
     dfdy[24] = v2;
     dfdy[25] = v1;
-    dfdy[29] = v4 * rho;
+    dfdy[29] = rho * v4;
     dfdy[32] = 1.0;
     return skidding_cart_sleigh_any_undefined(dfdy, SKIDDING_CART_SLEIGH_DIM * SKIDDING_CART_SLEIGH_DIM) |
            skidding_cart_sleigh_any_undefined(dfdt, SKIDDING_CART_SLEIGH_DIM);
 }
 
 /* Taylor's method.  A jet has a row for each power of (t - from)/unit.  Its columns are the
- * variables, and then the guards: quantities at whose change of sign the rates have a kink. */
+ * variables, and then the guards: a step ends where one changes sign, as at a kink of the rates. */
 enum { SKIDDING_CART_SLEIGH_HIGHEST_ORDER = 28 };
 enum { SKIDDING_CART_SLEIGH_CLOCK_IDLE, SKIDDING_CART_SLEIGH_CLOCK_MOVING, SKIDDING_CART_SLEIGH_CLOCK_UNDEFINED, SKIDDING_CART_SLEIGH_CLOCK_STALLED };
 
@@ -187,31 +189,33 @@ static inline double skidding_cart_sleigh_polynomial(const double c[], int strid
     return sum;
 }
 
-/* The first point of [0, s) at which the guard leaves the sign that it has at 0; s if none. */
+/* The first point of [0, s) at which the guard leaves the sign that it has at 0; s if none.  It
+ * keeps its sign on an interval if both ends are further from 0 than its curvature can bend it. */
 static inline double skidding_cart_sleigh_guard_crossing(const double c[], int stride, int order, double s)
 {
-    double reach = 0, low = 0, high = 0;
+    const double sign = c[0] > 0 ? 1 : -1;
+    double reach = 0, low = 0, width = s, at_low = fabs(c[0]);
     for (int k = order; k > 0; k--)
         reach = (reach + fabs(c[k * stride])) * s;
-    if (reach == 0 || reach < fabs(c[0]))
+    if (reach == 0 || reach < at_low)
         return s;
-    if (c[0] == 0)
-        return 0;
-    const double sign = c[0] > 0 ? 1 : -1;
-    for (int i = 1; sign * skidding_cart_sleigh_polynomial(c, stride, order, high) > 0; i++) {
-        if (i > 64)
-            return s;
-        low = high;
-        high = s * i / 64;
+    for (int tries = 0; tries < 1000 && low < s && at_low > 0; tries++) {
+        const double high = low + width < s ? low + width : s;
+        const double at_high = sign * skidding_cart_sleigh_polynomial(c, stride, order, high);
+        double bend = 0;
+        for (int k = order; k > 1; k--)
+            bend = bend * high + k * (k - 1) * fabs(c[k * stride]);
+        if (fmin(at_low, at_high) > bend * width * width / 8) {
+            low = high;
+            at_low = at_high;
+            width *= 2;
+        } else if (width > DBL_EPSILON * s) {
+            width /= 4;
+        } else {
+            return high;
+        }
     }
-    for (int i = 0; i < 50; i++) {
-        const double middle = (low + high) / 2;
-        if (sign * skidding_cart_sleigh_polynomial(c, stride, order, middle) > 0)
-            low = middle;
-        else
-            high = middle;
-    }
-    return high;
+    return low;
 }
 
 /* The least step that gets past a kink.  It grows for as long as that fails. */
@@ -222,11 +226,13 @@ static inline double skidding_cart_sleigh_clock_margin(const skidding_cart_sleig
 
 /* Where the series gives no step.  Its unit may only be too long; or a rate is not smooth here, as
  * sqrt(x^2) is not at 0, and an Euler step too short to matter gets away. */
-static inline double skidding_cart_sleigh_clock_recover(skidding_cart_sleigh_clock *clock, double jet[], int columns, int lanes)
+static inline double skidding_cart_sleigh_clock_recover(skidding_cart_sleigh_clock *clock, double jet[],
+                                        const skidding_cart_sleigh_stepper *stepper, int lanes)
 {
+    const int columns = stepper->columns;
     const double s = ldexp(skidding_cart_sleigh_clock_margin(clock), 6 + 2 * clock->strain);
     double change = 0;
-    for (int i = 0; i < columns * lanes; i += lanes)
+    for (int i = 0; i < stepper->dimension * lanes; i += lanes)
         change += fabs(jet[columns * lanes + i]) / (1 + fabs(jet[i])) + 0 * jet[i];
     if (!(change <= DBL_MAX)) {
         clock->status = SKIDDING_CART_SLEIGH_CLOCK_UNDEFINED;
@@ -274,7 +280,7 @@ static inline double skidding_cart_sleigh_clock_step(skidding_cart_sleigh_clock 
     clock->from = clock->t;
     clock->next_unit = s * clock->unit;
     if (!(before + last <= DBL_MAX) || fabs(clock->next_unit) <= 4 * DBL_EPSILON * fabs(clock->t))
-        s = skidding_cart_sleigh_clock_recover(clock, jet, stepper->columns, lanes);
+        s = skidding_cart_sleigh_clock_recover(clock, jet, stepper, lanes);
     else
         s = skidding_cart_sleigh_clock_cut(clock, jet, s, stepper, lanes);
     if (s == 0)
@@ -376,13 +382,13 @@ static void skidding_cart_sleigh_taylor_expand(double jet[], int order, double t
         fixed[5] = v1;
         const double v2 = sin(jet[5]);
         fixed[6] = v2;
-        const double v3 = jet[2] * jet[1] - jet[0] * constants[1];
+        const double v3 = jet[2] * jet[1] - constants[1] * jet[0];
         jet[6] = unit * v3;
         jet[7] = -unit * (jet[0] * jet[2]);
         jet[8] = 0.0;
-        const double v4 = (jet[0] * v1 - v2 * jet[1]) * constants[0];
+        const double v4 = constants[0] * (jet[0] * v1 - v2 * jet[1]);
         jet[9] = unit * v4;
-        const double v5 = (v2 * jet[0] + v1 * jet[1]) * constants[0];
+        const double v5 = constants[0] * (v2 * jet[0] + v1 * jet[1]);
         jet[10] = unit * v5;
         jet[11] = jet[2] * unit;
     }
@@ -392,8 +398,7 @@ static void skidding_cart_sleigh_taylor_expand(double jet[], int order, double t
         double sums[8];
         double *const row = rows + k * 16;
         skidding_cart_sleigh_products_sum(sums, rows, 8, k);
-        (void)(k == 1 ? unit : 0.0);
-        const double q1 = 1.0 / k, q3 = unit * (1.0 / (k + 1));
+        const double v1 = 1.0 / k, v2 = unit * (1.0 / (k + 1));
         row[1] = now[0];
         row[3] = now[0];
         row[14] = now[0];
@@ -402,29 +407,29 @@ static void skidding_cart_sleigh_taylor_expand(double jet[], int order, double t
         row[15] = now[1];
         row[0] = now[2];
         row[9] = now[2];
-        const double v1 = now[5] * (double)k;
-        row[2] = v1;
-        row[4] = v1;
-        const double v2 = now[5] * fixed[5] + sums[4] * q1;
-        row[10] = v2;
-        row[5] = v2;
-        row[6] = v2;
-        const double v3 = -fixed[6] * now[5] - sums[2] * q1;
-        row[11] = v3;
-        row[12] = v3;
-        row[7] = v3;
-        const double v4 = sums[0] + now[1] * fixed[2] + fixed[1] * now[2];
-        now[6] = (v4 - now[0] * fixed[4]) * q3;
-        const double v5 = sums[1] + now[0] * fixed[2] + fixed[0] * now[2];
-        now[7] = -v5 * q3;
+        const double v3 = now[5] * (double)k;
+        row[2] = v3;
+        row[4] = v3;
+        const double v4 = fixed[5] * now[5] + sums[4] * v1;
+        row[10] = v4;
+        row[5] = v4;
+        row[6] = v4;
+        const double v5 = -fixed[6] * now[5] - sums[2] * v1;
+        row[11] = v5;
+        row[12] = v5;
+        row[7] = v5;
+        const double v6 = sums[0] + now[1] * fixed[2] + fixed[1] * now[2];
+        now[6] = (v6 - fixed[4] * now[0]) * v2;
+        const double v7 = sums[1] + now[0] * fixed[2] + fixed[0] * now[2];
+        now[7] = -v7 * v2;
         now[8] = 0.0;
-        const double v6 = sums[3] + now[0] * fixed[5] + v3 * fixed[0];
-        const double v7 = sums[5] + fixed[6] * now[1] + v2 * fixed[1];
-        now[9] = q3 * ((v6 - v7) * fixed[3]);
-        const double v8 = sums[6] + fixed[6] * now[0] + v2 * fixed[0];
-        const double v9 = sums[7] + fixed[5] * now[1] + v3 * fixed[1];
-        now[10] = (v8 + v9) * fixed[3] * q3;
-        now[11] = q3 * now[2];
+        const double v8 = sums[3] + fixed[5] * now[0] + v5 * fixed[0];
+        const double v9 = sums[5] + fixed[6] * now[1] + v4 * fixed[1];
+        now[9] = v2 * (fixed[3] * (v8 - v9));
+        const double v10 = sums[6] + fixed[6] * now[0] + v4 * fixed[0];
+        const double v11 = sums[7] + fixed[5] * now[1] + v5 * fixed[1];
+        now[10] = fixed[3] * (v10 + v11) * v2;
+        now[11] = v2 * now[2];
     }
 }
 

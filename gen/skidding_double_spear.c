@@ -47,8 +47,8 @@ int skidding_double_spear_outputs(double t, const double y[], const double param
         m = params[0], c = params[1], rho = params[2];
     const double cos_theta = cos(theta);
     const double sin_theta = sin(theta);
-    const double v1 = cos_theta * rho;
-    const double v2 = sin_theta * rho;
+    const double v1 = rho * cos_theta;
+    const double v2 = rho * sin_theta;
     const double omega_squared = omega * omega;
     const double v3 = omega_squared + alpha * alpha + beta * beta;
     const double c_rho = c * rho;
@@ -81,10 +81,10 @@ int skidding_double_spear_rhs_prepared(double t, const double y[], double dydt[]
     const double v1 = alpha * cos_theta - sin_theta * beta;
     const double v2 = sin_theta * alpha + cos_theta * beta;
     dydt[0] = omega * beta;
-    dydt[1] = -beta * c_over_m - alpha * omega;
-    dydt[2] = -omega * c_over_m;
-    dydt[3] = v1 * rho;
-    dydt[4] = v2 * rho;
+    dydt[1] = -(c_over_m * beta + alpha * omega);
+    dydt[2] = -c_over_m * omega;
+    dydt[3] = rho * v1;
+    dydt[4] = rho * v2;
     dydt[5] = omega;
     return skidding_double_spear_any_undefined(dydt, SKIDDING_DOUBLE_SPEAR_DIM);
 }
@@ -107,9 +107,9 @@ int skidding_double_spear_jacobian(double t, const double y[], double *dfdy, dou
     const double cos_theta = cos(theta);
     const double sin_theta = sin(theta);
     const double v1 = -c / m;
-    const double v2 = cos_theta * rho;
-    const double v3 = sin_theta * rho;
-    const double v4 = -sin_theta * alpha - cos_theta * beta;
+    const double v2 = rho * cos_theta;
+    const double v3 = rho * sin_theta;
+    const double v4 = sin_theta * alpha + cos_theta * beta;
     const double v5 = alpha * cos_theta - sin_theta * beta;
     dfdy[1] = omega;
     dfdy[2] = beta;
@@ -119,17 +119,17 @@ int skidding_double_spear_jacobian(double t, const double y[], double *dfdy, dou
     dfdy[14] = v1;
     dfdy[18] = v2;
     dfdy[19] = -v3;
-    dfdy[23] = v4 * rho;
+    dfdy[23] = -rho * v4;
     dfdy[24] = v3;
     dfdy[25] = v2;
-    dfdy[29] = v5 * rho;
+    dfdy[29] = rho * v5;
     dfdy[32] = 1.0;
     return skidding_double_spear_any_undefined(dfdy, SKIDDING_DOUBLE_SPEAR_DIM * SKIDDING_DOUBLE_SPEAR_DIM) |
            skidding_double_spear_any_undefined(dfdt, SKIDDING_DOUBLE_SPEAR_DIM);
 }
 
 /* Taylor's method.  A jet has a row for each power of (t - from)/unit.  Its columns are the
- * variables, and then the guards: quantities at whose change of sign the rates have a kink. */
+ * variables, and then the guards: a step ends where one changes sign, as at a kink of the rates. */
 enum { SKIDDING_DOUBLE_SPEAR_HIGHEST_ORDER = 28 };
 enum { SKIDDING_DOUBLE_SPEAR_CLOCK_IDLE, SKIDDING_DOUBLE_SPEAR_CLOCK_MOVING, SKIDDING_DOUBLE_SPEAR_CLOCK_UNDEFINED, SKIDDING_DOUBLE_SPEAR_CLOCK_STALLED };
 
@@ -189,31 +189,33 @@ static inline double skidding_double_spear_polynomial(const double c[], int stri
     return sum;
 }
 
-/* The first point of [0, s) at which the guard leaves the sign that it has at 0; s if none. */
+/* The first point of [0, s) at which the guard leaves the sign that it has at 0; s if none.  It
+ * keeps its sign on an interval if both ends are further from 0 than its curvature can bend it. */
 static inline double skidding_double_spear_guard_crossing(const double c[], int stride, int order, double s)
 {
-    double reach = 0, low = 0, high = 0;
+    const double sign = c[0] > 0 ? 1 : -1;
+    double reach = 0, low = 0, width = s, at_low = fabs(c[0]);
     for (int k = order; k > 0; k--)
         reach = (reach + fabs(c[k * stride])) * s;
-    if (reach == 0 || reach < fabs(c[0]))
+    if (reach == 0 || reach < at_low)
         return s;
-    if (c[0] == 0)
-        return 0;
-    const double sign = c[0] > 0 ? 1 : -1;
-    for (int i = 1; sign * skidding_double_spear_polynomial(c, stride, order, high) > 0; i++) {
-        if (i > 64)
-            return s;
-        low = high;
-        high = s * i / 64;
+    for (int tries = 0; tries < 1000 && low < s && at_low > 0; tries++) {
+        const double high = low + width < s ? low + width : s;
+        const double at_high = sign * skidding_double_spear_polynomial(c, stride, order, high);
+        double bend = 0;
+        for (int k = order; k > 1; k--)
+            bend = bend * high + k * (k - 1) * fabs(c[k * stride]);
+        if (fmin(at_low, at_high) > bend * width * width / 8) {
+            low = high;
+            at_low = at_high;
+            width *= 2;
+        } else if (width > DBL_EPSILON * s) {
+            width /= 4;
+        } else {
+            return high;
+        }
     }
-    for (int i = 0; i < 50; i++) {
-        const double middle = (low + high) / 2;
-        if (sign * skidding_double_spear_polynomial(c, stride, order, middle) > 0)
-            low = middle;
-        else
-            high = middle;
-    }
-    return high;
+    return low;
 }
 
 /* The least step that gets past a kink.  It grows for as long as that fails. */
@@ -224,11 +226,13 @@ static inline double skidding_double_spear_clock_margin(const skidding_double_sp
 
 /* Where the series gives no step.  Its unit may only be too long; or a rate is not smooth here, as
  * sqrt(x^2) is not at 0, and an Euler step too short to matter gets away. */
-static inline double skidding_double_spear_clock_recover(skidding_double_spear_clock *clock, double jet[], int columns, int lanes)
+static inline double skidding_double_spear_clock_recover(skidding_double_spear_clock *clock, double jet[],
+                                        const skidding_double_spear_stepper *stepper, int lanes)
 {
+    const int columns = stepper->columns;
     const double s = ldexp(skidding_double_spear_clock_margin(clock), 6 + 2 * clock->strain);
     double change = 0;
-    for (int i = 0; i < columns * lanes; i += lanes)
+    for (int i = 0; i < stepper->dimension * lanes; i += lanes)
         change += fabs(jet[columns * lanes + i]) / (1 + fabs(jet[i])) + 0 * jet[i];
     if (!(change <= DBL_MAX)) {
         clock->status = SKIDDING_DOUBLE_SPEAR_CLOCK_UNDEFINED;
@@ -276,7 +280,7 @@ static inline double skidding_double_spear_clock_step(skidding_double_spear_cloc
     clock->from = clock->t;
     clock->next_unit = s * clock->unit;
     if (!(before + last <= DBL_MAX) || fabs(clock->next_unit) <= 4 * DBL_EPSILON * fabs(clock->t))
-        s = skidding_double_spear_clock_recover(clock, jet, stepper->columns, lanes);
+        s = skidding_double_spear_clock_recover(clock, jet, stepper, lanes);
     else
         s = skidding_double_spear_clock_cut(clock, jet, s, stepper, lanes);
     if (s == 0)
@@ -379,12 +383,12 @@ static void skidding_double_spear_taylor_expand(double jet[], int order, double 
         const double v2 = sin(jet[5]);
         fixed[6] = v2;
         jet[6] = unit * (jet[2] * jet[1]);
-        const double v3 = -jet[1] * constants[1] - jet[0] * jet[2];
-        jet[7] = v3 * unit;
-        jet[8] = -jet[2] * constants[1] * unit;
-        const double v4 = (jet[0] * v1 - v2 * jet[1]) * constants[0];
+        const double v3 = constants[1] * jet[1] + jet[0] * jet[2];
+        jet[7] = -v3 * unit;
+        jet[8] = -constants[1] * jet[2] * unit;
+        const double v4 = constants[0] * (jet[0] * v1 - v2 * jet[1]);
         jet[9] = unit * v4;
-        const double v5 = (v2 * jet[0] + v1 * jet[1]) * constants[0];
+        const double v5 = constants[0] * (v2 * jet[0] + v1 * jet[1]);
         jet[10] = unit * v5;
         jet[11] = jet[2] * unit;
     }
@@ -394,8 +398,7 @@ static void skidding_double_spear_taylor_expand(double jet[], int order, double 
         double sums[8];
         double *const row = rows + k * 16;
         skidding_double_spear_products_sum(sums, rows, 8, k);
-        (void)(k == 1 ? unit : 0.0);
-        const double q1 = 1.0 / k, q3 = unit * (1.0 / (k + 1));
+        const double v1 = 1.0 / k, v2 = unit * (1.0 / (k + 1));
         row[1] = now[0];
         row[3] = now[0];
         row[14] = now[0];
@@ -404,29 +407,29 @@ static void skidding_double_spear_taylor_expand(double jet[], int order, double 
         row[15] = now[1];
         row[0] = now[2];
         row[9] = now[2];
-        const double v1 = now[5] * (double)k;
-        row[2] = v1;
-        row[4] = v1;
-        const double v2 = now[5] * fixed[5] + sums[4] * q1;
-        row[10] = v2;
-        row[5] = v2;
-        row[6] = v2;
-        const double v3 = -fixed[6] * now[5] - sums[2] * q1;
-        row[11] = v3;
-        row[12] = v3;
-        row[7] = v3;
-        const double v4 = sums[0] + now[1] * fixed[2] + fixed[1] * now[2];
-        now[6] = q3 * v4;
-        const double v5 = sums[1] + now[0] * fixed[2] + fixed[0] * now[2];
-        now[7] = (-now[1] * fixed[4] - v5) * q3;
-        now[8] = -now[2] * fixed[4] * q3;
-        const double v6 = sums[3] + now[0] * fixed[5] + v3 * fixed[0];
-        const double v7 = sums[5] + fixed[6] * now[1] + v2 * fixed[1];
-        now[9] = q3 * ((v6 - v7) * fixed[3]);
-        const double v8 = sums[6] + fixed[6] * now[0] + v2 * fixed[0];
-        const double v9 = sums[7] + fixed[5] * now[1] + v3 * fixed[1];
-        now[10] = (v8 + v9) * fixed[3] * q3;
-        now[11] = q3 * now[2];
+        const double v3 = now[5] * (double)k;
+        row[2] = v3;
+        row[4] = v3;
+        const double v4 = fixed[5] * now[5] + sums[4] * v1;
+        row[10] = v4;
+        row[5] = v4;
+        row[6] = v4;
+        const double v5 = -fixed[6] * now[5] - sums[2] * v1;
+        row[11] = v5;
+        row[12] = v5;
+        row[7] = v5;
+        const double v6 = sums[0] + now[1] * fixed[2] + fixed[1] * now[2];
+        now[6] = v2 * v6;
+        const double v7 = sums[1] + now[0] * fixed[2] + fixed[0] * now[2];
+        now[7] = -(fixed[4] * now[1] + v7) * v2;
+        now[8] = -fixed[4] * now[2] * v2;
+        const double v8 = sums[3] + fixed[5] * now[0] + v5 * fixed[0];
+        const double v9 = sums[5] + fixed[6] * now[1] + v4 * fixed[1];
+        now[9] = v2 * (fixed[3] * (v8 - v9));
+        const double v10 = sums[6] + fixed[6] * now[0] + v4 * fixed[0];
+        const double v11 = sums[7] + fixed[5] * now[1] + v5 * fixed[1];
+        now[10] = fixed[3] * (v10 + v11) * v2;
+        now[11] = v2 * now[2];
     }
 }
 
