@@ -162,6 +162,19 @@ static bool find_witness(inquiry *s)
     return false;
 }
 
+/* Functions that integration brings in although no constraint holds them. */
+static void add_integrating_functions(skid_formula_list *sources, const skid_frame *frame)
+{
+    skid_graph *graph = frame->graph;
+    for (int i = 0; i < frame->size; i++) {
+        const skid_expr q = frame->general->symbols[i];
+        skid_formula_list_add(sources, frame->arena, skid_call(graph, SKID_OP_EXP, q));
+        skid_formula_list_add(sources, frame->arena,
+                              skid_call(graph, SKID_OP_EXP, skid_neg(graph, q)));
+        skid_formula_list_add(sources, frame->arena, skid_call(graph, SKID_OP_ATAN, q));
+    }
+}
+
 /* A hidden relation is conserved whatever the free rates are. */
 static void find_integrals(inquiry *s)
 {
@@ -183,11 +196,15 @@ static void find_integrals(inquiry *s)
     }
     for (int i = 0; i < n; i++)
         skid_formula_list_add(&sources, arena, rates[i]);
-    const skid_formula_list shapes = skid_conserved_shapes(arena, c->graph, coordinates, sources);
     const skid_motion motion = {c->graph, 2 * n + 1, s->frame.general->symbols, rates};
     const int given = known.count;
-    skid_conserved_find(&known, arena, &motion,
-                        skid_conserved_positions(arena, c->graph, coordinates, shapes));
+    for (int pass = 0; pass < 2 && known.count - given < s->result->hidden_count; pass++) {
+        const skid_formula_list shapes =
+            skid_conserved_shapes(arena, c->graph, coordinates, sources);
+        skid_conserved_find(&known, arena, &motion,
+                            skid_conserved_positions(arena, c->graph, coordinates, shapes));
+        add_integrating_functions(&sources, &s->frame);
+    }
     s->result->integral_count = known.count - given;
     s->result->integrals = known.count > given ? known.items + given : NULL;
 }

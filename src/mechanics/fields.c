@@ -7,14 +7,14 @@
 enum { MOST_BRACKETS = 4000, MOST_NODES = 400000, MOST_LENGTH = 200 };
 
 /* Past this many nodes, written out, an attempt to simplify is time lost. */
-enum { LARGEST_SIMPLIFIED = 20000 };
+enum { LARGEST_SIMPLIFIED = 200000, BUDGET = 10 * SKID_BUDGET_QUICK, SLACK = 100 };
 
 static skid_expr shortened(skid_graph *graph, skid_expr e)
 {
     const int size = skid_tree_size(graph, e);
     const skid_expr simple =
-        size > LARGEST_SIMPLIFIED ? SKID_NONE : skid_simplify_within(graph, e, SKID_BUDGET_QUICK);
-    return simple != SKID_NONE && skid_tree_size(graph, simple) <= 2 * size ? simple : e;
+        size > LARGEST_SIMPLIFIED ? SKID_NONE : skid_simplify_within(graph, e, BUDGET);
+    return simple != SKID_NONE && skid_tree_size(graph, simple) <= size + SLACK ? simple : e;
 }
 
 static void tidy_all(skid_frame *frame, skid_expr entries[], int count)
@@ -125,7 +125,7 @@ skid_expr *skid_fields_clear(skid_frame *frame, const skid_expr vector[])
     for (int k = 0; k < frame->size; k++) {
         skid_expr numerator, denominator;
         if (skid_tree_size(graph, result[k]) > LARGEST_SIMPLIFIED ||
-            skid_simplify_within(graph, result[k], SKID_BUDGET_QUICK) == SKID_NONE ||
+            skid_simplify_within(graph, result[k], BUDGET) == SKID_NONE ||
             !skid_split_fraction(&numerator, &denominator, graph, result[k]) ||
             skid_is_constant(graph, denominator))
             continue;

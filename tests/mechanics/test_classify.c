@@ -48,6 +48,7 @@ static const char *const verdicts[][2] = {
     /* An integrating factor is needed. */
     {"coord x, y, z\nconstraint y*z*x' + x*z*y' = x*y*z'\nstart x = 1, y = 1, z = 1\n",
      "holonomic 3 (2) 1"},
+    {"coord x, y\nconstraint y' = (x + y)*x'\n", "holonomic 2 (1) 1"},
     /* The Cartan distribution, of a ball rolling without twisting. */
     {"coord x, y, z, u, v\nconstraint z' = x*y'\nconstraint u' = x^2*y'\nconstraint v' = x*y*y'\n",
      "nonholonomic 5 (2 3 5) 0"},
