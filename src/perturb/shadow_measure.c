@@ -164,27 +164,6 @@ static bool follow_window(record *r, skid_flow *flow, int offset)
     return true;
 }
 
-/* Returns whether the run came to an end of its own choosing. */
-static bool follow(record *r, const skid_system *carrier, const skid_flow_options *options)
-{
-    skid_diag scratch = {0};
-    skid_flow *flow = NULL;
-    r->times = SKID_NEW(r->arena, double, MOST_WINDOWS *SAMPLES);
-    r->rows = SKID_NEW(r->arena, double, (size_t)MOST_WINDOWS *SAMPLES * r->columns);
-    bool going = skid_flow_new(&flow, r->arena, carrier, ldexp(1 / r->pace, MOST_WINDOWS), options,
-                               &scratch) == SKID_OK;
-    while (going && r->windows < MOST_WINDOWS && !r->busy && !r->exploded) {
-        going = follow_window(r, flow, carrier->dimension);
-        r->exploded = going && has_exploded(r);
-        r->busy = r->windows >= LEAST_WINDOWS && skid_flow_steps(flow) > STEP_BUDGET;
-    }
-    r->shadow->followed = flow ? skid_flow_time(flow) : 0;
-    if (!going && scratch.message)
-        r->shadow->ending = skid_arena_printf(skid_graph_arena(r->graph), "%s", scratch.message);
-    skid_diag_clear(&scratch);
-    return going;
-}
-
 /* Below this a first-order term is the integrator's error. */
 static double noise(const record *r, int group)
 {
@@ -275,6 +254,32 @@ static skid_finding judge_velocities(const record *r)
         loss_rate(r, 0) < 0.6 * loss_rate(r, 2))
         return (skid_finding){SKID_EVIDENCE_NONE, SKID_NONE};
     return finding;
+}
+
+/* Returns whether the run came to an end of its own choosing. */
+static bool follow(record *r, const skid_system *carrier, const skid_flow_options *options)
+{
+    skid_diag scratch = {0};
+    skid_flow *flow = NULL;
+    r->times = SKID_NEW(r->arena, double, MOST_WINDOWS *SAMPLES);
+    r->rows = SKID_NEW(r->arena, double, (size_t)MOST_WINDOWS *SAMPLES * r->columns);
+    bool going = skid_flow_new(&flow, r->arena, carrier, ldexp(1 / r->pace, MOST_WINDOWS), options,
+                               &scratch) == SKID_OK;
+    for (bool enough = false; going && !enough;) {
+        going = follow_window(r, flow, carrier->dimension);
+        r->shadow->followed = skid_flow_time(flow);
+        if (!going)
+            break;
+        r->exploded = has_exploded(r);
+        r->busy = r->windows >= LEAST_WINDOWS && skid_flow_steps(flow) > STEP_BUDGET;
+        enough = r->windows == MOST_WINDOWS || r->exploded ||
+                 (r->busy && (skid_flow_steps(flow) > STEP_LIMIT / 4 ||
+                              judge_velocities(r).evidence != SKID_EVIDENCE_NONE));
+    }
+    if (!going && scratch.message)
+        r->shadow->ending = skid_arena_printf(skid_graph_arena(r->graph), "%s", scratch.message);
+    skid_diag_clear(&scratch);
+    return going;
 }
 
 /* Runs the model itself at an eps that is small for its pace.  What is of second order and grows
