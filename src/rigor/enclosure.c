@@ -241,6 +241,14 @@ static bool is_too_wide(skid_enclosure *e, int failures)
     return mag_cmp_2exp_si(e->bound, failures > 8 ? -12 : 0) > 0;
 }
 
+/* Whether the pieces have run out, or an absurdly long time is still ahead. */
+static bool is_hopeless(const skid_enclosure *e)
+{
+    const double reached = arf_get_d(arb_midref(e->centre), ARF_RND_NEAR);
+    return e->pieces == MOST_PIECES ||
+           (e->pieces > 200 && arf_cmp_d(arb_midref(e->until), 1e30 * reached) > 0);
+}
+
 /* Each piece is about as long as the last.  But now and then the rest of the step is tried, since
  * far longer pieces, in which more columns are fast, may succeed where slightly longer ones fail.
  * Their ends are multiples of 2^-FINEST_PIECE, so that doubles hold them exactly. */
@@ -253,7 +261,7 @@ static skid_step_outcome cross_step(skid_enclosure *e)
         const double parts = ceil((1 - done) / 2 / fmin(1, wanted / radius));
         const double length = ldexp(floor(ldexp((1 - done) / parts, FINEST_PIECE)), -FINEST_PIECE);
         const double tried = radius * length / 2;
-        if (e->pieces == MOST_PIECES)
+        if (is_hopeless(e))
             return SKID_STEP_TOO_MANY;
         if (length == 0 || is_too_wide(e, failures))
             return SKID_STEP_TOO_WIDE;
@@ -356,7 +364,7 @@ skid_status skid_enclosure_fail(const skid_enclosure *e, skid_step_outcome outco
     const char *end = skid_decimal_bound(&diag->arena, skid_enclosure_end(e), 10, false);
     const char *start = skid_arena_printf(&diag->arena, "the motion is proved up to t = %s", end);
     if (outcome == SKID_STEP_TOO_MANY)
-        return skid_diag_cannot(diag, "%s, in the %d intervals that a proof may take", start,
+        return skid_diag_cannot(diag, "%s; the rest would pass the limit of %d intervals", start,
                                 MOST_PIECES);
     if (outcome == SKID_STEP_SINGULAR)
         return skid_diag_cannot(diag, "%s, where it or its equations stop being smooth", start);

@@ -68,8 +68,10 @@ START_TEST(range_sees_cancellation)
 END_TEST
 
 static const char *const analytic[] = {
-    "1/(9/4 - t)", "exp(3*t)*sin(t)", "sqrt(5 + t)",  "log(7 + t) + atan(t/5)",
-    "t^9 - t^4",   "tanh(t/4)",       "abs(t - 6)*pi"};
+    "1/(9/4 - t)",   "exp(3*t)*sin(t)",
+    "sqrt(5 + t)",   "log(7 + t) + atan(t/5)",
+    "t^9 - t^4",     "tanh(t/4)",
+    "abs(t - 6)*pi", "1/(30 + (t + 1)^2 - (t + 3)*(t - 1) - 4*t)"};
 
 START_TEST(short_series_still_enclose)
 {

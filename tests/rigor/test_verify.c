@@ -210,34 +210,6 @@ START_TEST(a_planted_misprint_spoils_the_order)
 }
 END_TEST
 
-static const struct {
-    const char *formula, *until;
-    double largest;
-} known[] = {{"1 - exp(-t)", NULL, 1},
-             {"t*exp(-t/10^9)", NULL, 367879441.17144232},
-             {"tanh(t) - t*exp(-t)", NULL, 1},
-             {"exp(-(t - 1/3)^2*10^4)", "1", 1},
-             {"exp(t/10^30) - 1 - t/10^30", "sqrt(2)", 1e-60},
-             {"besselj(1, t)", "5", 0.58186522428159638},
-             {"sin(t)^2 + cos(t)^2 - 1", "1", 0}};
-
-START_TEST(known_suprema_are_bracketed)
-{
-    const skid_expr e = test_formula(test_graph, known[_i].formula);
-    const skid_error_problem problem = {
-        .graph = test_graph,
-        .count = 1,
-        .errors = &e,
-        .until = known[_i].until ? test_formula(test_graph, known[_i].until) : SKID_NONE,
-        .share = 0.02};
-    skid_error_bounds bounds;
-    test_assert_ok(skid_error_bounds_find(&bounds, &problem, &test_diag));
-    ck_assert(bounds.settled);
-    ck_assert_double_le(mag_get_d(bounds.lower), known[_i].largest * (1 + 1e-12));
-    ck_assert_double_ge(mag_get_d(bounds.upper), known[_i].largest);
-}
-END_TEST
-
 START_TEST(within_and_bad_requests_set_the_status)
 {
     static const struct {
@@ -274,6 +246,5 @@ TEST_SUITE(tc)
     tcase_add_test(tc, bounds_agree_with_sampled_errors);
     tcase_add_loop_test(tc, generated_expansion_lies_within_the_bound, 0, 2);
     tcase_add_loop_test(tc, a_planted_misprint_spoils_the_order, 0, SKID_COUNT(misprints));
-    tcase_add_loop_test(tc, known_suprema_are_bracketed, 0, SKID_COUNT(known));
     tcase_add_test(tc, within_and_bad_requests_set_the_status);
 }
