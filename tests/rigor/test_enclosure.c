@@ -165,19 +165,19 @@ END_TEST
 START_TEST(a_motion_hidden_in_the_start_is_enclosed)
 {
     const skid_system *model =
-        system_of("state y, z, x\node y' = 10^6*x\node z' = y^2\node x' = -100*x");
+        system_of("state y, z, x\node y' = 10^9*x\node z' = y^2\node x' = -100*x");
     skid_graph *graph = model->graph;
     const skid_enclosure_options options = {.bits = 30};
     const slong precision = skid_enclosure_precision(enclose(model, 1, options));
-    const char *start = test_format("((1 + sqrt(2)/2^%ld) - 1)", (long)precision + 1);
+    const char *start = test_format("(cosh(1/2^%ld) - 1)", (long)precision / 2 + 1);
     skid_system system = *model;
     system.starts = SKID_COPY(test_arena(), model->starts, 3);
     system.starts[2] = test_formula(graph, start);
     arb_srcptr values = values_at(enclose(&system, 1, options), &system, 1);
     ck_assert_ptr_nonnull(values);
-    const char *y = test_format("10^4*%s*(1 - exp(-100*t))", start);
+    const char *y = test_format("10^7*%s*(1 - exp(-100*t))", start);
     const char *z =
-        test_format("10^8*%s^2*(t - (1 - exp(-100*t))/50 + (1 - exp(-200*t))/200)", start);
+        test_format("10^14*%s^2*(t - (1 - exp(-100*t))/50 + (1 - exp(-200*t))/200)", start);
     assert_holds(values, &system, test_formula(graph, y), 1);
     assert_holds(values + 1, &system, test_formula(graph, z), 1);
 }

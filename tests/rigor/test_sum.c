@@ -64,6 +64,23 @@ START_TEST(sharp_sums_enclose_at_any_precision)
 }
 END_TEST
 
+/* Y_0(x) holds 2/pi log(x) J_0(x).  Values cannot show the remainder of that part: it outgrows the
+ * other only when both are far under rounding. */
+START_TEST(the_logarithmic_part_has_its_remainder)
+{
+    for (slong precision = 40; precision <= 200; precision += 20) {
+        const skid_sum *sum =
+            sum_of(test_formula(test_graph, "bessely(0, exp(-t)/2)"), 0, precision);
+        arb_ptr total = ball(0);
+        for (int k = 0; k < sum->count; k++)
+            if (sum->terms[k].power == 1)
+                arb_add(total, total, acb_realref(sum->terms[k].coefficient), PRECISION);
+        ck_assert(
+            arb_overlaps(total, exact_at(test_formula(test_graph, "-2/pi*besselj(0, 1/2)"), 0)));
+    }
+}
+END_TEST
+
 static const struct {
     const char *formula;
     double from, largest;
@@ -112,5 +129,6 @@ TEST_SUITE(tc)
 {
     tcase_add_loop_test(tc, sharp_sums_enclose_at_any_precision, 0, SKID_COUNT(sharp));
     tcase_add_loop_test(tc, tails_bound_all_later_times, 0, SKID_COUNT(tails));
+    tcase_add_test(tc, the_logarithmic_part_has_its_remainder);
     tcase_add_test(tc, growth_is_claimed_only_where_it_is_proved);
 }
