@@ -1,5 +1,6 @@
 #include "algebra/calculus.h"
 #include "algebra/simplify.h"
+#include "base/text.h"
 #include "perturb/models.h"
 #include "study/expand.h"
 
