@@ -27,8 +27,8 @@ static bool same(skid_complex a, skid_complex b)
     return a.re == b.re && a.im == b.im;
 }
 
-skid_exppoly skid_exppoly_gather(skid_exppoly_ring *ring, const skid_exppoly_term terms[],
-                                 int count)
+/* Like terms are added, but their coefficients are left as they are. */
+static skid_exppoly merge(skid_exppoly_ring *ring, const skid_exppoly_term terms[], int count)
 {
     skid_exppoly_term *merged = SKID_NEW(ring->arena, skid_exppoly_term, count);
     int distinct = 0;
@@ -45,13 +45,33 @@ skid_exppoly skid_exppoly_gather(skid_exppoly_ring *ring, const skid_exppoly_ter
             merged[at].coefficient =
                 skid_complex_add(ring->graph, merged[at].coefficient, term.coefficient);
     }
-    skid_exppoly result = {0, merged};
-    for (int k = 0; k < distinct; k++) {
-        merged[k].coefficient = tidy(ring, merged[k].coefficient);
-        if (!same(merged[k].coefficient, origin))
-            merged[result.count++] = merged[k];
+    return (skid_exppoly){distinct, merged};
+}
+
+/* Simplifies, in one normal form, the coefficients of what merge has just made. */
+static skid_exppoly settle(skid_exppoly_ring *ring, skid_exppoly p)
+{
+    skid_expr *parts = SKID_NEW(ring->arena, skid_expr, 2 * p.count);
+    for (int k = 0; k < p.count; k++) {
+        parts[2 * k] = p.terms[k].coefficient.re;
+        parts[2 * k + 1] = p.terms[k].coefficient.im;
+    }
+    if (p.count > 0 && !ring->failed)
+        ring->failed =
+            !skid_simplify_all(parts, ring->graph, parts, 2 * p.count, SKID_BUDGET_USUAL);
+    skid_exppoly result = {0, p.terms};
+    for (int k = 0; k < p.count; k++) {
+        p.terms[k].coefficient = (skid_complex){parts[2 * k], parts[2 * k + 1]};
+        if (!same(p.terms[k].coefficient, origin))
+            p.terms[result.count++] = p.terms[k];
     }
     return ring->failed ? zero : result;
+}
+
+skid_exppoly skid_exppoly_gather(skid_exppoly_ring *ring, const skid_exppoly_term terms[],
+                                 int count)
+{
+    return settle(ring, merge(ring, terms, count));
 }
 
 skid_exppoly skid_exppoly_monomial(skid_exppoly_ring *ring, skid_expr coefficient, int power,
@@ -61,8 +81,8 @@ skid_exppoly skid_exppoly_monomial(skid_exppoly_ring *ring, skid_expr coefficien
     return skid_exppoly_gather(ring, &term, 1);
 }
 
-skid_exppoly skid_exppoly_combine(skid_exppoly_ring *ring, const skid_expr factors[],
-                                  const skid_exppoly parts[], int count)
+static skid_exppoly merge_sum(skid_exppoly_ring *ring, const skid_expr factors[],
+                              const skid_exppoly parts[], int count)
 {
     skid_exppoly_term *terms = NULL;
     int length = 0;
@@ -72,7 +92,13 @@ skid_exppoly skid_exppoly_combine(skid_exppoly_ring *ring, const skid_expr facto
             term.coefficient = skid_complex_scale(ring->graph, term.coefficient, factors[k]);
             SKID_APPEND(ring->arena, terms, length, term);
         }
-    return skid_exppoly_gather(ring, terms, length);
+    return merge(ring, terms, length);
+}
+
+skid_exppoly skid_exppoly_combine(skid_exppoly_ring *ring, const skid_expr factors[],
+                                  const skid_exppoly parts[], int count)
+{
+    return settle(ring, merge_sum(ring, factors, parts, count));
 }
 
 skid_exppoly skid_exppoly_add(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b)
@@ -85,7 +111,7 @@ skid_exppoly skid_exppoly_scale(skid_exppoly_ring *ring, skid_exppoly p, skid_ex
     return skid_exppoly_combine(ring, &factor, &p, 1);
 }
 
-skid_exppoly skid_exppoly_mul(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b)
+static skid_exppoly merge_product(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b)
 {
     if ((slong)a.count * b.count > MAX_PRODUCTS)
         ring->failed = true;
@@ -99,7 +125,12 @@ skid_exppoly skid_exppoly_mul(skid_exppoly_ring *ring, skid_exppoly a, skid_expp
                 skid_complex_mul(ring->graph, x.coefficient, y.coefficient),
                 skid_complex_add(ring->graph, x.rate, y.rate), x.power + y.power};
         }
-    return skid_exppoly_gather(ring, terms, a.count * b.count);
+    return merge(ring, terms, a.count * b.count);
+}
+
+skid_exppoly skid_exppoly_mul(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b)
+{
+    return settle(ring, merge_product(ring, a, b));
 }
 
 skid_exppoly skid_exppoly_derive(skid_exppoly_ring *ring, skid_exppoly p)
@@ -307,23 +338,22 @@ static bool apply(skid_exppoly *result, skid_exppoly_ring *ring, skid_op op, ski
     const skid_expr minus = skid_integer(graph, -1);
     switch (op) {
     case SKID_OP_NEG:
-        *result = skid_exppoly_scale(ring, a, minus);
+        *result = merge_sum(ring, &minus, &a, 1);
         return true;
     case SKID_OP_ADD:
     case SKID_OP_SUB:
-        *result = skid_exppoly_combine(
-            ring, (skid_expr[]){SKID_ONE, op == SKID_OP_ADD ? SKID_ONE : minus},
-            (skid_exppoly[]){a, b}, 2);
+        *result = merge_sum(ring, (skid_expr[]){SKID_ONE, op == SKID_OP_ADD ? SKID_ONE : minus},
+                            (skid_exppoly[]){a, b}, 2);
         return true;
     case SKID_OP_DIV:
         if (!is_one_exponential(b))
             return false;
         b = skid_exppoly_monomial(ring, skid_div(graph, SKID_ONE, b.terms[0].coefficient.re), 0,
                                   skid_neg(graph, b.terms[0].rate.re));
-        *result = skid_exppoly_mul(ring, a, b);
+        *result = merge_product(ring, a, b);
         return true;
     case SKID_OP_MUL:
-        *result = skid_exppoly_mul(ring, a, b);
+        *result = merge_product(ring, a, b);
         return true;
     case SKID_OP_EXP:
     case SKID_OP_SIN:
@@ -354,6 +384,12 @@ static bool apply_constant(skid_exppoly *result, skid_exppoly_ring *ring, skid_o
     return true;
 }
 
+/* These leave their results unsimplified, and need only a divisor to be simple. */
+static bool is_arithmetic(skid_op op)
+{
+    return op == SKID_OP_NEG || (op >= SKID_OP_ADD && op <= SKID_OP_DIV);
+}
+
 bool skid_exppoly_compose(skid_exppoly *result, skid_exppoly_ring *ring, skid_expr e,
                           const skid_expr symbols[], const skid_exppoly values[], int count)
 {
@@ -373,7 +409,11 @@ bool skid_exppoly_compose(skid_exppoly *result, skid_exppoly_ring *ring, skid_ex
             constants[k] = (skid_exppoly_term){skid_complex_real(step.node), origin, 0};
             steps[k] = (skid_exppoly){1, &constants[k]};
         } else {
-            const skid_exppoly a = steps[step.a], b = step.b < 0 ? zero : steps[step.b];
+            skid_exppoly a = steps[step.a], b = step.b < 0 ? zero : steps[step.b];
+            if (!is_arithmetic(step.op))
+                a = skid_exppoly_gather(ring, a.terms, a.count);
+            if (!is_arithmetic(step.op) || step.op == SKID_OP_DIV)
+                b = skid_exppoly_gather(ring, b.terms, b.count);
             if (!apply(&steps[k], ring, step.op, a, b) &&
                 !apply_constant(&steps[k], ring, step.op, a, b))
                 return false;
