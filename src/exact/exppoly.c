@@ -57,8 +57,8 @@ static skid_exppoly settle(skid_exppoly_ring *ring, skid_exppoly p)
         parts[2 * k + 1] = p.terms[k].coefficient.im;
     }
     if (p.count > 0 && !ring->failed)
-        ring->failed =
-            !skid_simplify_all(parts, ring->graph, parts, 2 * p.count, SKID_BUDGET_USUAL);
+        ring->failed = !skid_simplify_all(parts, ring->graph, parts, 2 * p.count,
+                                          ring->budget ? ring->budget : 2 * SKID_BUDGET_USUAL);
     skid_exppoly result = {0, p.terms};
     for (int k = 0; k < p.count; k++) {
         p.terms[k].coefficient = (skid_complex){parts[2 * k], parts[2 * k + 1]};

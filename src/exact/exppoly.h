@@ -26,6 +26,7 @@ typedef struct {
     skid_expr time;      /* any symbol */
     skid_regime *regime; /* decides resonance, and records what is divided by */
     bool failed;
+    slong budget; /* for simplifying one result; 0 means the usual one */
 } skid_exppoly_ring;
 
 /* False, without failing the ring, if e as written is not built from sums, products, quotients by

@@ -68,6 +68,7 @@ typedef struct {
 
 typedef enum {
     SKID_CLOSED_WHERE_FOUND,
+    SKID_CLOSED_WHERE_SHORT, /* for when only values are wanted */
     /* Only those that hold for every start and parameters, and lose no digits near a resonance. */
     SKID_CLOSED_WHERE_ROBUST,
     SKID_CLOSED_NEVER
