@@ -18,27 +18,26 @@ typedef struct {
 
 static skid_status write_table(cli_call *call, const request *r)
 {
-    const skid_expansion *expansion;
+    const skid_split *split;
     skid_expansion_values *values;
     SKID_TRY(
-        skid_study_expansion_values(&values, call->study, r->method, r->order, r->all, r->last));
-    SKID_TRY(skid_study_expansion(&expansion, call->study, r->method, r->order, r->all));
-    double *sums = SKID_NEW(skid_graph_arena(call->graph), double, expansion->count);
-
+        skid_study_expansion_table(&values, call->study, r->method, r->order, r->all, r->last));
+    SKID_TRY(skid_study_split(&split, call->study, r->all));
+    const skid_system *system = split->original;
+    double *sums = SKID_NEW(skid_graph_arena(call->graph), double, system->dimension);
     const skid_scales *scales;
     (void)skid_study_scales(&scales, call->study); /* for its warning */
 
     skid_csv csv = {0};
     SKID_TRY(cli_open_table(&csv.stream, call, false));
     skid_csv_text(&csv, "t");
-    for (int i = 0; i < expansion->count; i++)
-        skid_csv_text(
-            &csv, skid_symbol_of(call->graph, expansion->split->original->variables[i])->spelling);
+    for (int i = 0; i < system->dimension; i++)
+        skid_csv_text(&csv, skid_symbol_of(call->graph, system->variables[i])->spelling);
     for (int row = 0; skid_csv_end_row(&csv) && row < r->times.count; row++) {
         const double t = skid_times_double(&r->times, row);
         SKID_TRY(skid_expansion_values_at(sums, values, t));
         skid_csv_double(&csv, t);
-        for (int i = 0; i < expansion->count; i++)
+        for (int i = 0; i < system->dimension; i++)
             skid_csv_double(&csv, sums[i]);
         cli_progress(call, row + 1, r->times.count);
     }

@@ -4,19 +4,24 @@
 #include "algebra/simplify.h"
 #include "perturb/scope.h"
 
-/* The total size of the terms, as trees.  Code that is to be compiled gets less. */
-enum { ALLOWANCE = 60000, ROBUST_ALLOWANCE = 30000, QUICK_ALLOWANCE = 5000 };
+/* The total size of the terms as trees, and the work for any one of them. */
+typedef struct {
+    slong allowance, budget;
+} effort;
 
 static skid_scope new_scope(skid_expansion *expansion, const skid_terms *terms, skid_expr unit)
 {
     const bool robust = terms->options.closed == SKID_CLOSED_WHERE_ROBUST;
+    const effort e = terms->options.quick || terms->options.closed == SKID_CLOSED_WHERE_SHORT
+                         ? (effort){2000, SKID_BUDGET_QUICK}
+                     : robust ? (effort){30000, SKID_BUDGET_USUAL / 4}
+                              : (effort){100000, SKID_BUDGET_USUAL / 2};
     return (skid_scope){.ring = {.graph = terms->graph,
                                  .arena = terms->arena,
                                  .time = SKID_TIME,
-                                 .regime = &expansion->regime},
-                        .allowance = terms->options.quick ? QUICK_ALLOWANCE
-                                     : robust             ? ROBUST_ALLOWANCE
-                                                          : ALLOWANCE,
+                                 .regime = &expansion->regime,
+                                 .budget = e.budget},
+                        .allowance = e.allowance,
                         .unit = robust ? unit : SKID_NONE};
 }
 

@@ -93,7 +93,7 @@ static int build_parts(skid_expansion *expansion, skid_expansion_options options
         .slow_starts = skid_zeros(kept, room),
         .pin_count = expansion->pin_count,
         .pins = expansion->pins,
-        .regime = skid_regime_new(graph, options.closed == SKID_CLOSED_WHERE_FOUND ? split->original
+        .regime = skid_regime_new(graph, options.closed < SKID_CLOSED_WHERE_ROBUST ? split->original
                                                                                    : NULL)};
     int reached = build_layer(expansion, &terms);
     if (reached == options.order && expansion->regime.degenerate == SKID_NONE)

@@ -97,7 +97,8 @@ skid_secular skid_secular_read(const skid_expansion *expansion)
     skid_regime regime = expansion->regime;
     regime.conditions = NULL;
     regime.condition_count = 0;
-    skid_exppoly_ring ring = {regime.graph, &arena, SKID_TIME, &regime, false};
+    skid_exppoly_ring ring = {
+        .graph = regime.graph, .arena = &arena, .time = SKID_TIME, .regime = &regime};
     const int n = expansion->count;
     skid_exppoly *orders = SKID_NEW(&arena, skid_exppoly, (size_t)(expansion->order + 1) * n);
     secular.terms = SKID_NEW(skid_graph_arena(regime.graph), skid_expr, n);

@@ -148,15 +148,51 @@ static skid_expr *leading_point(const skid_terms *terms, const skid_expr symbols
     return point;
 }
 
+/* eps^power, in a term that comes in at an order of the uniform method. */
+static skid_expr weight(const skid_terms *terms, int power, int order)
+{
+    const skid_expr factor = skid_pow_si(terms->graph, terms->split->small, power);
+    const skid_expr *switches = terms->options.switches;
+    return switches && order > 0 ? skid_mul(terms->graph, switches[order], factor) : factor;
+}
+
+/* The implicit critical point over the slow starts through an order, as a series in eps. */
+static skid_expr *critical_start(const skid_expansion *expansion, const skid_terms *terms,
+                                 int order)
+{
+    const int slow = terms->slow, m = terms->fast;
+    skid_series *series = skid_terms_series(terms, SKID_ZERO, SKID_ZERO);
+    *(skid_expr *)skid_series_input(series, terms->count + 1, 1) = SKID_ZERO; /* g at eps = 0 */
+    skid_expr *point = skid_zeros(terms->arena, terms->count), *sums = skid_zeros(terms->arena, m);
+    skid_expr *outputs = skid_zeros(terms->arena, 2 * terms->count);
+    const skid_expr *inverse = NULL;
+    for (int k = 0; k <= order; k++) {
+        for (int i = 0; i < terms->count; i++)
+            point[i] = i < slow ? expansion->slow_starts[k * slow + i]
+                       : k == 0 ? expansion->limits[i - slow].symbol
+                                : SKID_ZERO;
+        if (k == 0) {
+            inverse = skid_terms_at(terms, terms->inverse, m * m, point, SKID_ZERO);
+        } else {
+            skid_terms_compute(outputs, series, terms, k, point);
+            const skid_expr *step =
+                skid_matrix_product(terms->arena, terms->graph, inverse, outputs + slow, m, m, 1);
+            for (int i = 0; i < m; i++)
+                point[slow + i] = skid_neg(terms->graph, step[i]);
+        }
+        skid_terms_compute(outputs, series, terms, k, point);
+        for (int i = 0; i < m; i++)
+            sums[i] = skid_addmul(terms->graph, sums[i], weight(terms, k, k), point[slow + i]);
+    }
+    return sums;
+}
+
 /* An implicit critical point follows the slow variables, which move at rates, by dg/dt = 0. */
-static void follow_critical(skid_system *system, const skid_expansion *expansion,
-                            const skid_terms *terms, const skid_expr point[],
-                            const skid_expr rates[])
+static void follow_critical(skid_system *system, const skid_terms *terms, const skid_expr point[],
+                            const skid_expr rates[], const skid_expr starts[])
 {
     skid_graph *graph = terms->graph;
     const int slow = terms->slow, m = terms->fast;
-    if (terms->split->critical)
-        return;
     skid_expr *drift = skid_zeros(terms->arena, m);
     for (int i = 0; i < m; i++) {
         const skid_expr g =
@@ -171,8 +207,7 @@ static void follow_critical(skid_system *system, const skid_expansion *expansion
     const skid_expr *inverse = skid_terms_at(terms, terms->inverse, m * m, point, SKID_TIME);
     const skid_expr *slopes = skid_matrix_product(terms->arena, graph, inverse, drift, m, m, 1);
     for (int i = 0; i < m; i++)
-        skid_terms_add_equation(system, point[slow + i], skid_neg(graph, slopes[i]),
-                                expansion->limits[i].symbol);
+        skid_terms_add_equation(system, point[slow + i], skid_neg(graph, slopes[i]), starts[i]);
 }
 
 static void store_outer_terms(skid_expansion *expansion, const skid_jets *jets, int k)
@@ -203,19 +238,11 @@ int skid_systems_outer(skid_expansion *expansion, const skid_terms *terms)
                 skid_terms_add_equation(outer, point[i], rates[i],
                                         expansion->slow_starts[k * slow + i]);
         }
-        if (k == 0)
-            follow_critical(outer, expansion, terms, point, rates);
+        if (k == 0 && !terms->split->critical)
+            follow_critical(outer, terms, point, rates, critical_start(expansion, terms, 0));
         store_outer_terms(expansion, jets, k);
     }
     return terms->order;
-}
-
-/* eps^power, in a term that comes in at an order of the uniform method. */
-static skid_expr weight(const skid_terms *terms, int power, int order)
-{
-    const skid_expr factor = skid_pow_si(terms->graph, terms->split->small, power);
-    const skid_expr *switches = terms->options.switches;
-    return switches && order > 0 ? skid_mul(terms->graph, switches[order], factor) : factor;
 }
 
 /* With no slow terms past order 0, the jets' terms are those of the manifold and of its flow. */
@@ -249,6 +276,7 @@ int skid_systems_flow(skid_expansion *expansion, const skid_terms *terms)
         if (!never_moves(terms, i))
             skid_terms_add_equation(flow, point[i], rates[i], start);
     }
-    follow_critical(flow, expansion, terms, point, rates);
+    if (!terms->split->critical)
+        follow_critical(flow, terms, point, rates, critical_start(expansion, terms, terms->order));
     return terms->order;
 }

@@ -50,11 +50,16 @@ typedef struct {
 } limit_motion;
 
 static skid_status follow(skid_expansion_values **values, const skid_expansion **expansion,
-                          skid_study *study, const skid_split *split, int order)
+                          skid_study *study, const skid_split *split,
+                          skid_expansion_options options)
 {
-    const skid_expansion_options options = {.order = order, .closed = SKID_CLOSED_NEVER};
     SKID_TRY(skid_expansion_find(expansion, split, options, skid_study_diag(study)));
     return skid_expansion_values_new(values, arena_of(study), *expansion, skid_study_diag(study));
+}
+
+static skid_expansion_options as_systems(int order)
+{
+    return (skid_expansion_options){.order = order, .closed = SKID_CLOSED_NEVER};
 }
 
 static skid_status find_limit(limit_motion **limit, skid_study *study, bool all)
@@ -64,7 +69,8 @@ static skid_status find_limit(limit_motion **limit, skid_study *study, bool all)
         limit_motion found = {0};
         const skid_expansion *expansion;
         SKID_TRY(skid_study_split(&found.split, study, all));
-        const skid_status status = follow(&found.values, &expansion, study, found.split, 0);
+        const skid_status status =
+            follow(&found.values, &expansion, study, found.split, as_systems(0));
         if (status == SKID_CANNOT)
             return status;
         if (status != SKID_OK)
@@ -172,13 +178,26 @@ skid_status skid_study_expansion_values(skid_expansion_values **values, skid_stu
     return SKID_OK;
 }
 
+skid_status skid_study_expansion_table(skid_expansion_values **values, skid_study *study,
+                                       skid_method method, int order, bool all, double until)
+{
+    const skid_expansion_options options = {
+        .method = method, .order = order, .closed = SKID_CLOSED_WHERE_SHORT};
+    const skid_expansion *expansion;
+    limit_motion *limit;
+    SKID_TRY(skid_study_check_until(study, until));
+    SKID_TRY(find_limit(&limit, study, all));
+    return follow(values, &expansion, study, limit->split, options);
+}
+
 skid_secular skid_study_secular(skid_study *study, const skid_expansion *expansion)
 {
     const skid_secular secular = skid_secular_read(expansion);
     const skid_expansion *low;
     skid_expansion_values *values;
     if (secular.verdict != SKID_SECULAR_UNKNOWN ||
-        follow(&values, &low, study, expansion->split, FLINT_MIN(expansion->order, 2)) != SKID_OK)
+        follow(&values, &low, study, expansion->split,
+               as_systems(FLINT_MIN(expansion->order, 2))) != SKID_OK)
         return secular;
     return skid_secular_measure(low, values);
 }

@@ -22,6 +22,9 @@ skid_status skid_study_expansion(const skid_expansion **expansion, skid_study *s
 /* Its values, for times up to until; fails too if the theory ends before then. */
 skid_status skid_study_expansion_values(skid_expansion_values **values, skid_study *study,
                                         skid_method method, int order, bool all, double until);
+/* The same values, quicker where the formulas are not needed too. */
+skid_status skid_study_expansion_table(skid_expansion_values **values, skid_study *study,
+                                       skid_method method, int order, bool all, double until);
 
 /* Whether the manifold still attracts the motion up to a time; and, for when no time was given,
  * over its first few units of time. */

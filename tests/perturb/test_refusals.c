@@ -1,4 +1,5 @@
 #include "perturb/models.h"
+#include "study/expand.h"
 
 #define ODE "param eps = 1/50\nsmall eps\nstate x, y\n"
 
@@ -63,12 +64,20 @@ END_TEST
 
 START_TEST(the_order_that_is_named_fits)
 {
-    const char *message = refusal(TRAIN, "--order 64 --at 0");
-    const char *tail = "the highest order that fits is ";
-    test_assert_contains(message, tail);
-    const long highest = strtol(strstr(message, tail) + strlen(tail), NULL, 10);
-    ck_assert_int_ge(highest, 4);
-    test_output("skid expand m.skid --order %ld --json --until 0.1", highest);
+    const skid_split *split;
+    const skid_expansion *expansion;
+    skid_expansion_options options = {.order = 64, .quick = true};
+    test_assert_ok(skid_study_split(&split, test_study(TRAIN), false));
+    ck_assert_int_eq(skid_expansion_find(&expansion, split, options, &test_diag), SKID_CANNOT);
+    test_assert_contains(test_diag.message, "the highest order that fits is ");
+    options.order = (int)strtol(strrchr(test_diag.message, ' '), NULL, 10);
+    ck_assert_int_ge(options.order, 2);
+
+    test_assert_ok(skid_study_split(&split, test_study(TRAIN), false));
+    test_assert_ok(skid_expansion_find(&expansion, split, options, &test_diag));
+    test_assert_ok(skid_study_split(&split, test_study(TRAIN), false));
+    options.order++;
+    ck_assert_int_eq(skid_expansion_find(&expansion, split, options, &test_diag), SKID_CANNOT);
 }
 END_TEST
 
