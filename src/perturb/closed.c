@@ -4,6 +4,9 @@
 #include "algebra/simplify.h"
 #include "perturb/scope.h"
 
+/* Longer equations than these have no short closed forms. */
+enum { BRIEF_STEPS = 80 };
+
 /* The total size of the terms as trees, and the work for any one of them. */
 typedef struct {
     slong allowance, budget;
@@ -12,14 +15,15 @@ typedef struct {
 static skid_scope new_scope(skid_expansion *expansion, const skid_terms *terms, skid_expr unit)
 {
     const bool robust = terms->options.closed == SKID_CLOSED_WHERE_ROBUST;
-    const effort e = terms->options.quick || terms->options.closed == SKID_CLOSED_WHERE_SHORT
-                         ? (effort){2000, SKID_BUDGET_QUICK}
+    const bool brief = terms->options.quick || terms->options.closed == SKID_CLOSED_WHERE_SHORT;
+    const effort e = brief    ? (effort){2000, SKID_BUDGET_QUICK}
                      : robust ? (effort){30000, SKID_BUDGET_USUAL / 4}
                               : (effort){100000, SKID_BUDGET_USUAL / 2};
     return (skid_scope){.ring = {.graph = terms->graph,
                                  .arena = terms->arena,
                                  .time = SKID_TIME,
                                  .regime = &expansion->regime,
+                                 .failed = brief && terms->plan.tape.length > BRIEF_STEPS,
                                  .budget = e.budget},
                         .allowance = e.allowance,
                         .unit = robust ? unit : SKID_NONE};

@@ -129,6 +129,8 @@ skid_blocks *skid_blocks_new(skid_scope *scope, const skid_expr variables[],
                             .count = count,
                             .radicals = radicals,
                             .jacobian = skid_zeros(scope->ring.arena, count * count)};
+    if (scope->ring.failed)
+        return blocks;
     skid_jacobian(blocks->jacobian, graph, rates, count, variables, count);
     for (int k = 0; k < count * count; k++)
         if (skid_zero_test(graph, blocks->jacobian[k]) == SKID_IS_ZERO)

@@ -1,4 +1,5 @@
 #include "perturb/models.h"
+#include "study/expand.h"
 
 static double largest_difference(test_table approximate, test_table exact)
 {
@@ -13,19 +14,39 @@ static double largest_difference(test_table approximate, test_table exact)
     return largest;
 }
 
+static double error_against(test_table exact, skid_study *study, skid_method method, int order,
+                            bool all)
+{
+    const skid_split *split;
+    skid_expansion_values *values;
+    test_assert_ok(skid_study_split(&split, study, all));
+    test_assert_ok(skid_study_expansion_table(&values, study, method, order, all, 1));
+    const skid_system *system = split->original;
+    double *sums = SKID_NEW(test_arena(), double, system->dimension), largest = 0;
+    for (int row = 0; row < exact.rows; row++) {
+        test_assert_ok(skid_expansion_values_at(sums, values, test_number(exact, row, "t")));
+        for (int i = 0; i < system->dimension; i++) {
+            const char *name = skid_symbol_of(system->graph, system->variables[i])->spelling;
+            largest = fmax(largest, fabs(sums[i] - test_number(exact, row, name)));
+        }
+    }
+    return largest;
+}
+
 /* Halving eps divides the error of order N by about 2^(N + 1), inside the layer and after it. */
-static void assert_orders(const char *text, const char *options, int highest, double eps)
+static void assert_orders(const char *text, skid_method method, int highest, bool all)
 {
     double errors[2][5];
     test_write("model.skid", text);
-    for (int half = 0; half < 2; half++, eps /= 2) {
-        const char *common = test_format("model.skid --set eps=%g --at 0,%g,%g,%g,%g,0.5,1", eps,
-                                         eps / 2, eps, 2 * eps, 5 * eps);
-        const test_table exact = test_csv(test_output("skid run %s --tol 1e-15", common));
+    for (int half = 0; half < 2; half++) {
+        const double eps = half ? 0.005 : 0.01;
+        skid_study *study = test_study(text);
+        test_assert_ok(skid_study_set(study, test_format("eps=%g", eps)));
+        const test_table exact = test_csv(
+            test_output("skid run model.skid --tol 1e-15 --set eps=%g --at 0,%g,%g,%g,%g,0.5,1",
+                        eps, eps / 2, eps, 2 * eps, 5 * eps));
         for (int order = 0; order <= highest; order++)
-            errors[half][order] = largest_difference(
-                test_csv(test_output("skid expand %s --order %d %s", common, order, options)),
-                exact);
+            errors[half][order] = error_against(exact, study, method, order, all);
     }
     for (int order = 0; order <= highest; order++) {
         const double observed = log2(errors[0][order] / errors[1][order]);
@@ -49,7 +70,16 @@ START_TEST(matched_orders)
         /* a fast reaction that conserves a sum */
         "param eps = 1/50\nsmall eps\nstate a, b\node a' = (b - a^2)/eps - a\n"
         "ode b' = (a^2 - b)/(2*eps)\nstart a = 1, b = 0\n"};
-    assert_orders(models[_i], "", 4, 0.01);
+    assert_orders(models[_i], SKID_METHOD_MATCHED, 4, false);
+}
+END_TEST
+
+/* With five speeds it is split by its momenta. */
+START_TEST(matched_orders_of_a_longer_train)
+{
+    assert_orders(TRAIN "mass D = 2*m\nrod C D length 3/2\nknife D along C D friction c\n"
+                        "start phi_3 = -1/3, phi_3' = 1\n",
+                  SKID_METHOD_MATCHED, 2, _i == 1);
 }
 END_TEST
 
@@ -74,14 +104,14 @@ static const char *random_skidding_dumbbell(int seed)
 
 START_TEST(matched_orders_of_random_dumbbells)
 {
-    assert_orders(random_skidding_dumbbell(_i), "", 4, 0.01);
+    assert_orders(random_skidding_dumbbell(_i), SKID_METHOD_MATCHED, 4, false);
 }
 END_TEST
 
 START_TEST(uniform_orders)
 {
     const char *const models[] = {shipped("skidding_chaplygin_sleigh"), TRAIN, CUBIC};
-    assert_orders(models[_i], "--method uniform", 3, 0.01);
+    assert_orders(models[_i], SKID_METHOD_UNIFORM, 3, false);
 }
 END_TEST
 
@@ -89,7 +119,7 @@ START_TEST(reconstructed_variables)
 {
     static const char *const names[] = {"skidding_cart_sleigh", "skidding_double_spear",
                                         "skidding_chaplygin_sleigh"};
-    assert_orders(shipped(names[_i]), "--all", 3, 0.01);
+    assert_orders(shipped(names[_i]), SKID_METHOD_MATCHED, 3, true);
     test_assert_contains(test_output("skid expand model.skid --all --at 1"), "theta");
 }
 END_TEST
@@ -120,6 +150,7 @@ TEST_SUITE(tc)
 {
     tcase_add_loop_test(tc, matched_orders, 0, 9);
     tcase_add_loop_test(tc, matched_orders_of_random_dumbbells, 0, 6);
+    tcase_add_loop_test(tc, matched_orders_of_a_longer_train, 0, 2);
     tcase_add_loop_test(tc, uniform_orders, 0, 3);
     tcase_add_loop_test(tc, reconstructed_variables, 0, 3);
     tcase_add_loop_test(tc, uniform_error_holds_for_all_time, 0, 5);
