@@ -131,17 +131,22 @@ void skid_flow_collect(skid_flow *flow)
     }
 }
 
-/* Moves y onto the invariants, and returns by how much. */
+/* Moves y onto the invariants, and returns by how much.  Each pass squares the distance. */
 static double project(double y[], skid_flow *flow, double t)
 {
-    double *projected = flow->scratch, moved = 0;
-    if (!flow->evaluator.plan->system->projection ||
-        !skid_evaluate(projected, &flow->evaluator, SKID_PART_PROJECTION, t, y))
-        return 0;
-    for (int k = 0; k < skid_flow_dimension(flow); k++)
-        moved = fmax(moved, fabs(projected[k] - y[k]) / (1 + fabs(y[k])));
-    copy_state(y, projected, flow);
-    return moved;
+    double *projected = flow->scratch, total = 0;
+    for (int pass = 0; pass < 5 && flow->evaluator.plan->system->projection; pass++) {
+        if (!skid_evaluate(projected, &flow->evaluator, SKID_PART_PROJECTION, t, y))
+            break;
+        double moved = 0;
+        for (int k = 0; k < skid_flow_dimension(flow); k++)
+            moved = fmax(moved, fabs(projected[k] - y[k]) / (1 + fabs(y[k])));
+        copy_state(y, projected, flow);
+        total += moved;
+        if (moved < 1e-9)
+            break;
+    }
+    return total;
 }
 
 /* Between the model's variables and the stepper's, by SKID_PART_TO_SLIPS or _FROM_SLIPS. */
@@ -284,7 +289,7 @@ const double *skid_flow_values(skid_flow *flow)
 {
     double *y = flow->values;
     skid_flow_interpolate(y, flow, flow->time);
-    if (flow->time < flow->reached)
+    if (flow->time > 0)
         project(y, flow, flow->time);
     if (flow->evaluator.plan->system->output_count > 0)
         skid_evaluate(y + skid_flow_dimension(flow), &flow->evaluator, SKID_PART_OUTPUTS,

@@ -100,7 +100,7 @@ START_TEST(its_length_does_not_drift)
     const test_table table = run(PENDULUM, test_format("%s --compile never", options[_i]));
     for (int row = 0; row < table.rows; row++)
         test_assert_near(hypot(test_number(table, row, "x"), test_number(table, row, "y")), 1,
-                         4e-15);
+                         1e-15);
 }
 END_TEST
 
