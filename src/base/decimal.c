@@ -78,43 +78,49 @@ static bool find_digits(decimal *result, double value)
     return false;
 }
 
-static void write_digits(char *out, uint32_t number, int count)
+/* Eight digits, by halving in the fields of one word, so that no division waits for another. */
+static void write_eight(char out[8], uint64_t number)
 {
-    for (; count > 0; number /= 10)
-        out[--count] = (char)('0' + number % 10);
+    const uint64_t fours = number / 10000 | number % 10000 << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x7f0000007f);
+    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    const uint64_t tens = twos * 103 >> 10 & UINT64_C(0xf000f000f000f);
+    const uint64_t ones = (tens | (twos - 10 * tens) << 8) + UINT64_C(0x3030303030303030);
+#pragma GCC unroll 8
+    for (int k = 0; k < 8; k++)
+        out[k] = (char)(ones >> 8 * k);
 }
 
-/* As %g does. */
-static void write_decimal(char *out, decimal number)
+/* As %g does.  Copies of fixed length are quickest, so it writes a little past the end. */
+static void write_decimal(char out[SKID_DOUBLE_CHARS - 1], decimal number)
 {
-    char digits[DBL_DECIMAL_DIG];
-    write_digits(digits, (uint32_t)(number.digits / 100000000), 9);
-    write_digits(digits + 9, (uint32_t)(number.digits % 100000000), 8);
-    int count = number.precision;
-    while (digits[count - 1] == '0')
-        count--;
+    const uint64_t eight = 100000000, front = (uint64_t)number.digits / eight;
+    char digits[2 * DBL_DECIMAL_DIG] = {(char)('0' + front / eight)};
+    write_eight(digits + 1, front % eight);
+    write_eight(digits + 9, (uint64_t)number.digits % eight);
 
     const bool scientific = number.exponent < -4;
     const int before_point = scientific ? 1 : number.exponent + 1;
-    int next = 0;
-    if (before_point <= 0)
-        *out++ = '0';
-    for (; next < before_point; next++)
-        *out++ = digits[next];
-    if (next < count)
-        *out++ = '.';
-    for (int zeros = -before_point; zeros > 0; zeros--)
-        *out++ = '0';
-    for (; next < count; next++)
-        *out++ = digits[next];
-    if (scientific) {
-        const int width = number.exponent <= -100 ? 3 : 2;
-        *out++ = 'e';
-        *out++ = '-';
-        write_digits(out, (uint32_t)-number.exponent, width);
-        out += width;
+    char *end = out + number.precision + 1;
+    if (before_point > 0) {
+        memcpy(out, digits, 16);
+        out[before_point] = '.';
+        memcpy(out + before_point + 1, digits + before_point, 16);
+    } else {
+        memcpy(out, "0.000", 6);
+        memcpy(out + 2 - before_point, digits, DBL_DECIMAL_DIG);
+        end += 1 - before_point;
     }
-    *out = '\0';
+    while (end[-1] == '0')
+        end--;
+    end -= end[-1] == '.';
+    if (scientific) {
+        *end++ = 'e';
+        *end++ = '-';
+        for (int unit = number.exponent <= -100 ? 100 : 10; unit > 0; unit /= 10)
+            *end++ = (char)('0' + -number.exponent / unit % 10);
+    }
+    *end = '\0';
 }
 
 char *skid_text_double(char buffer[SKID_DOUBLE_CHARS], double value)

@@ -14,7 +14,7 @@ static bool write_row(void *context, double t, const double values[])
     table *out = context;
     skid_csv_double(&out->csv, t);
     for (int k = 0; k < out->value_count; k++)
-        skid_csv_double(&out->csv, values[k]);
+        skid_csv_double(&out->csv, values[k] + 0.0); /* not -0 */
     return skid_csv_end_row(&out->csv);
 }
 

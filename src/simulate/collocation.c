@@ -184,6 +184,14 @@ ALWAYS_INLINE void multiply(modal *x, const modal *a)
     x->re = re;
 }
 
+/* The four are of like size, so one scale keeps their squares in range. */
+ALWAYS_INLINE void invert(modal *x)
+{
+    const double scale = 1 / fabs(x->re[0]);
+    const shifted re = scale * x->re, im = scale * x->im, factor = scale / (re * re + im * im);
+    *x = (modal){re * factor, -im * factor};
+}
+
 ALWAYS_INLINE void subtract_product(modal *x, const modal *a, const modal *b)
 {
     const shifted re = a->re * b->re - a->im * b->im, im = a->re * b->im + a->im * b->re;
@@ -249,8 +257,8 @@ static bool factor(skid_collocation *self, const double jacobian[], double size)
         if (!choose_pivot(self, k))
             return false;
         const modal *row = a + k * n;
-        const shifted scale = 1 / (row[k].re * row[k].re + row[k].im * row[k].im);
-        const modal inverse = {row[k].re * scale, -row[k].im * scale};
+        modal inverse = row[k];
+        invert(&inverse);
         const int end = block_end(self, k);
         a[k * n + k] = inverse;
         for (int i = k + 1; i < n; i++) {

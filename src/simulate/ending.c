@@ -43,5 +43,5 @@ void skid_remarks_report(skid_diag *diag, unsigned remarks, skid_solver solver)
     if (remarks & SKID_REMARK_TOO_SLOW)
         skid_diag_note(diag, "%s would take millions of steps, so another solver took over", name);
     if (remarks & SKID_REMARK_STUCK)
-        skid_diag_note(diag, "%s could not go on, so another solver took over", name);
+        skid_diag_note(diag, "%s cannot follow this motion, so another solver took over", name);
 }

@@ -20,7 +20,7 @@ typedef enum {
 extern const char *const skid_ending_names[SKID_END_COUNT];
 
 /* Past this many steps ahead, a motion is given up. */
-#define SKID_MAX_STEPS 1e10
+#define SKID_MAX_STEPS 1e9
 
 /* culprit, which may be NULL, names the guard that vanished or the variable that grew. */
 skid_status skid_ending_report(skid_diag *diag, skid_ending ending, double t, const char *culprit);

@@ -37,6 +37,7 @@ typedef struct {
     int peak_count;
     const skid_expr *peaks; /* formulas whose largest values are wanted */
 
+    bool has_bessel; /* which C lacks */
     bool has_series; /* whether Taylor's method applies */
     bool has_kinks;  /* whether a rate may be finite where it is not analytic */
     bool has_pulses; /* whether something may happen at a time that gives no warning */
