@@ -24,7 +24,7 @@ skid_status skid_ending_report(skid_diag *diag, skid_ending ending, double t, co
         skid_diag_record(diag, (skid_span){0},
                          "stopped at t = %.9g: the rest would take more than %.0e steps", t,
                          SKID_MAX_STEPS);
-        skid_diag_help(diag, "ask for a shorter time");
+        skid_diag_help(diag, "ask for a shorter time, or a larger --tol");
         return SKID_CANNOT;
     default:
         if (culprit)

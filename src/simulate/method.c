@@ -215,8 +215,8 @@ static void give_up(skid_flow *flow)
 void skid_method_failed(skid_flow *flow, bool stalled)
 {
     skid_review *review = &flow->review;
-    const bool conclusive =
-        stalled && flow->solver == SKID_SOLVER_TAYLOR && !flow->evaluator.plan->has_kinks;
+    const bool conclusive = stalled && flow->solver == SKID_SOLVER_TAYLOR &&
+                            flow->steps > review->stint && !flow->evaluator.plan->has_kinks;
     review->failed |= 1u << flow->solver;
     const skid_solver next =
         review->failed & 1u << SKID_SOLVER_RK8PD ? SKID_SOLVER_RADAU : SKID_SOLVER_RK8PD;

@@ -13,8 +13,8 @@ typedef struct {
     const skid_expr *backward; /* the old variables, in its own */
 } skid_slip_chart;
 
-/* Each slip takes the place of a speed that it can always be solved for, if there is one, so the
- * change of variables is nowhere singular. */
+/* Each slip takes the place of a speed that it can always be solved for, if need be after turning
+ * a pair of speeds, so the change of variables is nowhere singular.  Other slips are left. */
 skid_slip_chart skid_slip_chart_make(const skid_system *system, const skid_expr slips[], int count);
 
 #endif
