@@ -7,25 +7,6 @@
 /* Of one step of a tape; and the least time on the tape that repays a look in the cache. */
 static const double OPERATION_SECONDS = 1.5e-9, LOADING_SECONDS = 2e-3;
 
-/* From this power on, the terms that a Taylor step keeps give no warning of those that it drops. */
-enum { STEEP_POWER = 20 };
-
-/* The highest power that a chain of products takes of one thing that varies. */
-static int highest_power(skid_arena *scratch, const skid_tape *tape, const bool varies[])
-{
-    int *bases = SKID_NEW(scratch, int, tape->length),
-        *powers = SKID_NEW(scratch, int, tape->length);
-    int highest = 1;
-    for (int k = 0; k < tape->length; k++) {
-        const skid_step step = tape->steps[k];
-        const bool chained = step.op == SKID_OP_MUL && varies[k] && bases[step.a] == bases[step.b];
-        bases[k] = chained ? bases[step.a] : k;
-        powers[k] = chained ? FLINT_MIN(powers[step.a] + powers[step.b], STEEP_POWER) : 1;
-        highest = FLINT_MAX(highest, powers[k]);
-    }
-    return highest;
-}
-
 /* Sets the plan's flags from the operations that the rates apply to time and the variables. */
 static void survey(skid_plan *plan)
 {
@@ -40,6 +21,7 @@ static void survey(skid_plan *plan)
     const bool *timed = skid_tape_depends(&scratch, &tape, n, 1);
     bool *used = SKID_NEW(plan->arena, bool, tape.length);
 
+    plan->has_series = true;
     for (int k = 0; k < tape.length; k++) {
         const skid_step step = tape.steps[k];
         const skid_op op = step.op;
@@ -47,7 +29,7 @@ static void survey(skid_plan *plan)
             used[step.a] = true;
         if (step.b >= 0)
             used[step.b] = true;
-        plan->has_bessel |= op == SKID_OP_BESSELJ || op == SKID_OP_BESSELY;
+        plan->has_series &= op != SKID_OP_BESSELJ && op != SKID_OP_BESSELY;
         if (op == SKID_OP_ABS || op == SKID_OP_SIGN || op == SKID_OP_SQRT || op == SKID_OP_POW ||
             op == SKID_OP_ATAN2 || op == SKID_OP_PIVOT)
             plan->has_kinks |= varies[k];
@@ -55,7 +37,6 @@ static void survey(skid_plan *plan)
             op == SKID_OP_SIGN)
             plan->has_pulses |= timed[k];
     }
-    plan->has_series = !plan->has_bessel && highest_power(&scratch, &tape, varies) < STEEP_POWER;
     for (int k = 0; k < n; k++)
         used[tape.outputs[k]] = true;
     plan->matters = used; /* the variables are the tape's first steps */
@@ -201,7 +182,7 @@ void skid_plan_compile(skid_plan *plan, skid_kernel kernel, double seconds_ahead
 {
     if (plan->options.compile == SKID_COMPILE_ALWAYS)
         seconds_ahead = INFINITY;
-    if (plan->options.compile == SKID_COMPILE_NEVER || plan->has_bessel || plan->settled[kernel] ||
+    if (plan->options.compile == SKID_COMPILE_NEVER || !plan->has_series || plan->settled[kernel] ||
         seconds_ahead < LOADING_SECONDS)
         return;
     const bool first_look = !plan->sources[kernel];

@@ -37,8 +37,7 @@ typedef struct {
     int peak_count;
     const skid_expr *peaks; /* formulas whose largest values are wanted */
 
-    bool has_bessel; /* which C lacks */
-    bool has_series; /* whether Taylor's method applies */
+    bool has_series; /* whether Taylor's method and C apply: not to Bessel functions */
     bool has_kinks;  /* whether a rate may be finite where it is not analytic */
     bool has_pulses; /* whether something may happen at a time that gives no warning */
     bool *matters;   /* for each variable, whether a rate may depend on it */
