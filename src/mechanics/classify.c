@@ -178,6 +178,7 @@ static void add_integrating_functions(skid_formula_list *sources, const skid_fra
 /* A hidden relation is conserved whatever the free rates are. */
 static void find_integrals(inquiry *s)
 {
+    enum { MOST_CANDIDATES = 260 };
     const skid_configuration *c = s->configuration;
     skid_arena *arena = s->frame.arena;
     const int n = c->coordinate_count;
@@ -201,8 +202,9 @@ static void find_integrals(inquiry *s)
     for (int pass = 0; pass < 2 && known.count - given < s->result->hidden_count; pass++) {
         const skid_formula_list shapes =
             skid_conserved_shapes(arena, c->graph, coordinates, sources);
-        skid_conserved_find(&known, arena, &motion,
-                            skid_conserved_positions(arena, c->graph, coordinates, shapes));
+        skid_conserved_find(
+            &known, arena, &motion,
+            skid_conserved_positions(arena, c->graph, coordinates, shapes, MOST_CANDIDATES));
         add_integrating_functions(&sources, &s->frame);
     }
     s->result->integral_count = known.count - given;

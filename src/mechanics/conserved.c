@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <gsl/gsl_cblas.h>
+
 #include "algebra/calculus.h"
 #include "algebra/matrix.h"
 #include "algebra/sign.h"
@@ -13,7 +15,6 @@ enum {
     LARGEST_SOURCE = 3000, /* nodes, written out */
     MOST_SHAPES = 60,
     MOST_MULTIPLIED = 16, /* shapes whose products with one another are all tried */
-    MOST_POSITIONS = 260,
     SPARE_SAMPLES = 24
 };
 
@@ -73,7 +74,8 @@ skid_formula_list skid_conserved_shapes(skid_arena *arena, skid_graph *graph,
 }
 
 skid_formula_list skid_conserved_positions(skid_arena *arena, skid_graph *graph,
-                                           skid_formula_list coordinates, skid_formula_list shapes)
+                                           skid_formula_list coordinates, skid_formula_list shapes,
+                                           int room)
 {
     skid_formula_list list = {0};
     for (int i = 1; i < shapes.count; i++)
@@ -82,7 +84,7 @@ skid_formula_list skid_conserved_positions(skid_arena *arena, skid_graph *graph,
         skid_formula_list_add(&list, arena, skid_call(graph, SKID_OP_LOG, coordinates.items[i]));
     for (int j = 1; j < shapes.count; j++) {
         const int partners = j < MOST_MULTIPLIED ? j : FLINT_MIN(j, coordinates.count);
-        for (int i = 1; i <= partners && list.count < MOST_POSITIONS; i++)
+        for (int i = 1; i <= partners && list.count < room; i++)
             skid_formula_list_add(&list, arena, skid_mul(graph, shapes.items[i], shapes.items[j]));
     }
     return list;
@@ -180,13 +182,12 @@ static bool take_samples(samples *s, skid_arena *arena, const skid_motion *motio
     }
     for (int k = 0; k < candidates.count; k++) {
         s->sizes[k] = s->sizes[k] > 0 ? s->sizes[k] : 1;
-        for (int row = 0; row < s->rows; row++)
-            s->rates[k * s->rows + row] /= s->sizes[k];
+        cblas_dscal(s->rows, 1 / s->sizes[k], s->rates + k * s->rows, 1);
     }
     return true;
 }
 
-/* Gram-Schmidt */
+/* Modified Gram-Schmidt */
 
 typedef struct {
     int length, count;
@@ -196,27 +197,16 @@ typedef struct {
 /* Removes from v its parts along the basis, which are stored, and returns the size of the rest. */
 static double project_out(double v[], double parts[], const orthonormal *basis)
 {
-    for (int pass = 0; pass < 2; pass++) {
-        for (int k = 0; k < basis->count; k++) {
-            const double *unit = basis->vectors[k];
-            double part = 0;
-            for (int i = 0; i < basis->length; i++)
-                part += v[i] * unit[i];
-            for (int i = 0; i < basis->length; i++)
-                v[i] -= part * unit[i];
-            parts[k] = (pass ? parts[k] : 0) + part;
-        }
+    for (int k = 0; k < basis->count; k++) {
+        parts[k] = cblas_ddot(basis->length, v, 1, basis->vectors[k], 1);
+        cblas_daxpy(basis->length, -parts[k], basis->vectors[k], 1, v, 1);
     }
-    double square = 0;
-    for (int i = 0; i < basis->length; i++)
-        square += v[i] * v[i];
-    return sqrt(square);
+    return cblas_dnrm2(basis->length, v, 1);
 }
 
 static void extend(orthonormal *basis, skid_arena *arena, double v[], double size)
 {
-    for (int i = 0; i < basis->length; i++)
-        v[i] /= size;
+    cblas_dscal(basis->length, 1 / size, v, 1);
     SKID_APPEND(arena, basis->vectors, basis->count, v);
 }
 
@@ -282,14 +272,6 @@ typedef struct {
     int failures;
 } search;
 
-static double size_of(const double v[], int length)
-{
-    double size = 0;
-    for (int i = 0; i < length; i++)
-        size = hypot(size, v[i]);
-    return size;
-}
-
 /* The size of the part of a gradient that the known ones lack, or 0 if that may be rounding. */
 static double novelty(search *s, double gradient[], double size)
 {
@@ -304,8 +286,7 @@ static void try_combination(skid_formula_list *known, search *s, int last, doubl
     const int n = s->motion->count, count = s->rates.count;
     for (int k = count - 1; k >= 0; k--) {
         parts[k] /= s->parts[k][k];
-        for (int i = 0; i < k; i++)
-            parts[i] -= parts[k] * s->parts[k][i];
+        cblas_daxpy(k, -parts[k], s->parts[k], 1, parts, 1);
     }
     parts[count] = -1;
     s->sources[count] = last;
@@ -317,9 +298,8 @@ static void try_combination(skid_formula_list *known, search *s, int last, doubl
         const int source = s->sources[k];
         const double factor = parts[k] / s->samples.sizes[source];
         skid_formula_list_add(&terms, s->arena, s->candidates.items[source]);
-        for (int i = 0; i < n; i++)
-            gradient[i] += factor * s->samples.gradients[source * n + i];
-        size += fabs(factor) * size_of(s->samples.gradients + source * n, n);
+        cblas_daxpy(n, factor, s->samples.gradients + source * n, 1, gradient, 1);
+        size += fabs(factor) * cblas_dnrm2(n, s->samples.gradients + source * n, 1);
     }
     const double rest = novelty(s, gradient, size);
     if (rest == 0)
@@ -343,7 +323,7 @@ void skid_conserved_find(skid_formula_list *known, skid_arena *arena, const skid
         return;
     for (int k = 0; k < known->count; k++) {
         double *gradient = s.samples.gradients + (candidates.count + k) * n;
-        const double rest = novelty(&s, gradient, size_of(gradient, n));
+        const double rest = novelty(&s, gradient, cblas_dnrm2(n, gradient, 1));
         if (rest > 0)
             extend(&s.gradients, arena, gradient, rest);
     }

@@ -21,9 +21,10 @@ void skid_formula_list_add(skid_formula_list *list, skid_arena *arena, skid_expr
 skid_formula_list skid_conserved_shapes(skid_arena *arena, skid_graph *graph,
                                         skid_formula_list coordinates, skid_formula_list sources);
 
-/* Candidates of the coordinates alone: the shapes, their products, and logarithms. */
+/* Candidates of the coordinates alone: the shapes, logarithms, and products while there is room. */
 skid_formula_list skid_conserved_positions(skid_arena *arena, skid_graph *graph,
-                                           skid_formula_list coordinates, skid_formula_list shapes);
+                                           skid_formula_list coordinates, skid_formula_list shapes,
+                                           int room);
 
 /* variables[k]' = rates[k].  Time is among them if it occurs; other symbols are constants. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include "algebra/simplify.h"
 #include "mechanics/conserved.h"
 
-enum { MOST_VARIABLES = 20, MOST_LINEAR = 120, MOST_QUADRATIC = 160 };
+enum { MOST_VARIABLES = 20, MOST_OF_A_DEGREE = 80, MOST_WITHOUT_SPEEDS = 240 };
 
 typedef struct {
     skid_arena arena;
@@ -115,12 +115,13 @@ static skid_formula_list sources_of(hunt *h, const skid_model *model)
 static void search_below_quadratic(hunt *h, const skid_model *model)
 {
     h->shapes = skid_conserved_shapes(&h->arena, h->graph, h->coordinates, sources_of(h, model));
-    search(h, skid_conserved_positions(&h->arena, h->graph, h->coordinates, h->shapes), 0);
+    const int room = h->speeds.count > 0 ? MOST_OF_A_DEGREE : MOST_WITHOUT_SPEEDS;
+    search(h, skid_conserved_positions(&h->arena, h->graph, h->coordinates, h->shapes, room), 0);
     skid_formula_list linear = {0};
     add_products(&linear, h, h->speeds, h->speeds.count);
     if (model)
         add_momenta(&linear, h, model);
-    add_products(&linear, h, h->speeds, MOST_LINEAR);
+    add_products(&linear, h, h->speeds, MOST_OF_A_DEGREE);
     search(h, linear, 1);
 }
 
@@ -131,7 +132,7 @@ static void search_quadratic(hunt *h)
         for (int i = 0; i <= j; i++)
             skid_formula_list_add(&pairs, &h->arena,
                                   skid_mul(h->graph, h->speeds.items[i], h->speeds.items[j]));
-    add_products(&quadratic, h, pairs, MOST_QUADRATIC);
+    add_products(&quadratic, h, pairs, MOST_OF_A_DEGREE);
     search(h, quadratic, 2);
 }
 
