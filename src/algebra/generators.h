@@ -33,7 +33,8 @@ struct skid_normal {
     skid_ring ring;
     double budget;
     bool failed, is_full, is_frozen;
-    bool is_deep; /* rewrite all that can be, at the cost of looks: for zero tests */
+    bool is_hasty; /* spend little on looks */
+    bool is_deep;  /* rewrite all that can be, at the cost of looks: for zero tests */
 
     skid_generator *generators;
     int count, capacity;

@@ -20,15 +20,13 @@ static bool comes_before(const skid_normal *normal, int first, int second)
     const skid_generator *a = &normal->generators[first], *b = &normal->generators[second];
     if (generator_class(normal, a) != generator_class(normal, b))
         return generator_class(normal, a) < generator_class(normal, b);
-    if (a->op == SKID_OP_SYMBOL)
-        return skid_symbol_of(normal->graph, a->node)->rank <
-               skid_symbol_of(normal->graph, b->node)->rank;
-    return a->op != b->op ? a->op > b->op : skid_graph_compare(normal->graph, a->node, b->node) < 0;
+    return a->op != b->op ? a->op > b->op
+                          : skid_factor_compare(normal->graph, a->node, b->node) < 0;
 }
 
 skid_reader skid_reader_make(skid_normal *normal)
 {
-    skid_reader reader = {.normal = normal};
+    skid_reader reader = {.normal = normal, .generators = normal->generators};
     reader.order = SKID_NEW(&reader.scratch, int, normal->count);
     for (int k = 0; k < normal->count; k++) {
         int place = k;
@@ -115,10 +113,11 @@ skid_expr skid_monomial_formula(skid_reader *reader, skid_expr coefficient, cons
     times(&product, graph, is_inverse ? skid_right(graph, root) : root, is_inverse ? -1 : 1);
     for (int i = 0; i < normal->count; i++) {
         const int k = reader->order[i];
-        const skid_generator *generator = &normal->generators[k];
+        const skid_generator *generator = &reader->generators[k];
         if (left[k] == 0)
             continue;
-        if (generator->op == SKID_OP_COS && left[k] < 0 && left[generator->partner] == -left[k]) {
+        if (generator->op == SKID_OP_COS && left[k] < 0 && left[generator->partner] == -left[k] &&
+            generator->argument == normal->generators[k].argument) {
             times(&product, graph, skid_call(graph, SKID_OP_TAN, skid_left(graph, generator->node)),
                   -left[k]);
             left[generator->partner] = 0;

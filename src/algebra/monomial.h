@@ -8,7 +8,8 @@
 typedef struct {
     skid_arena scratch; /* the caller clears it */
     skid_normal *normal;
-    int *order; /* the generators as they stand in a product */
+    const skid_generator *generators; /* the normal form's, or with other angles in their places */
+    int *order;                       /* the generators as they stand in a product */
 } skid_reader;
 
 skid_reader skid_reader_make(skid_normal *normal);
@@ -19,6 +20,10 @@ slong *skid_monomial_of(skid_reader *reader, const skid_poly *poly, slong index)
 /* Exponentials and roots are merged, and sin/cos is tan. */
 skid_expr skid_monomial_formula(skid_reader *reader, skid_expr coefficient,
                                 const slong exponents[]);
+
+/* angles.c.  A shorter polynomial in sums and differences of the angles, for which the reader's
+ * generators then stand; or the same one. */
+const skid_poly *skid_angles_combine(skid_reader *reader, const skid_poly *poly);
 
 typedef struct {
     skid_expr formula; /* or an index, where they are only sorted */

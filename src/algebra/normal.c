@@ -282,6 +282,7 @@ skid_normal *skid_normal_make(skid_arena *arena, skid_graph *graph, const skid_e
     for (int room = functions ? FLINT_MIN(functions + 2, 16) : 1;; room = 2 * room + 2) {
         init_normal(normal, graph, leaves + room, budget);
         normal->is_deep = is_deep;
+        normal->is_hasty = is_deep || budget < SKID_BUDGET_USUAL;
         add_generators(normal, &tape);
         if (!normal->is_full)
             break;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "algebra/monomial.h"
+#include "algebra/sign.h"
+#include "algebra/symbol.h"
 
 /* Factoring for looks stops at the first pair; factoring on request, at the second. */
 enum {
@@ -17,6 +19,7 @@ typedef struct {
     skid_poly *poly;
     skid_expr formula;
     int power;
+    const skid_generator *generators; /* what its variables stand for */
 } piece;
 
 typedef struct {
@@ -24,7 +27,8 @@ typedef struct {
     slong *exponents;
     piece *pieces;
     int count;
-    bool is_complete; /* whether every piece is irreducible */
+    bool is_complete;                 /* whether every piece is irreducible */
+    const skid_generator *generators; /* what the exponents are of */
 } product;
 
 typedef struct {
@@ -98,6 +102,25 @@ static int leading_sign(skid_reader *reader, const skid_poly *poly)
     return terms[0].formula == SKID_ONE ? 1 : -1;
 }
 
+/* Keeps the pieces distinct, and the short ones first. */
+static void insert_piece(product *result, skid_reader *reader, piece next)
+{
+    const skid_graph *graph = reader->normal->graph;
+    for (int k = 0; k < result->count; k++) {
+        if (result->pieces[k].formula == next.formula) {
+            result->pieces[k].power += next.power;
+            return;
+        }
+    }
+    SKID_APPEND(&reader->scratch, result->pieces, result->count, next);
+    for (int k = result->count - 1; k > 0; k--) {
+        if (skid_factor_compare(graph, result->pieces[k - 1].formula, next.formula) < 0)
+            break;
+        result->pieces[k] = result->pieces[k - 1];
+        result->pieces[k - 1] = next;
+    }
+}
+
 /* Moves the polynomial's number and monomial into the product, and leaves the rest. */
 static void take_content(product *result, skid_reader *reader, skid_poly *poly, int power)
 {
@@ -108,8 +131,19 @@ static void take_content(product *result, skid_reader *reader, skid_poly *poly, 
         fmpz_mpoly_neg(content, content, normal->context);
     fmpz_mpoly_divides(poly, poly, content, normal->context);
     const slong *exponents = skid_monomial_of(reader, content, 0);
-    for (int k = 0; k < normal->count; k++)
-        result->exponents[k] += power * exponents[k];
+    for (int k = 0; k < normal->count; k++) {
+        const skid_expr node = reader->generators[k].node;
+        if (node == result->generators[k].node) {
+            result->exponents[k] += power * exponents[k];
+        } else if (exponents[k]) {
+            const bool flips = skid_has_minus(normal->graph, node);
+            insert_piece(result, reader,
+                         (piece){NULL, flips ? skid_neg(normal->graph, node) : node,
+                                 power * (int)exponents[k], NULL});
+            if (flips && exponents[k] % 2)
+                fmpz_mpoly_neg(content, content, normal->context);
+        }
+    }
     result->coefficient = skid_mul(
         normal->graph, result->coefficient,
         skid_pow_si(normal->graph, integer_formula(normal->graph, content->coeffs), power));
@@ -119,15 +153,24 @@ static void add_piece(product *result, skid_reader *reader, const skid_poly *fac
 {
     skid_poly *poly = best_squares(reader, factor);
     take_content(result, reader, poly, power);
-    for (int k = 0; k < result->count; k++) {
-        if (fmpz_mpoly_equal(result->pieces[k].poly, poly, reader->normal->context)) {
-            result->pieces[k].power += power;
-            return;
-        }
-    }
     if (poly->length > 1)
-        SKID_APPEND(&reader->scratch, result->pieces, result->count,
-                    (piece){poly, SKID_NONE, power});
+        insert_piece(result, reader,
+                     (piece){poly, sum_form(reader, poly), power, reader->generators});
+}
+
+/* A polynomial in which some generator stands in one term alone has no factors that are shorter. */
+static bool has_lone_generator(skid_reader *reader, const skid_poly *poly)
+{
+    int *uses = SKID_NEW(&reader->scratch, int, reader->normal->count);
+    for (slong j = 0; j < poly->length; j++) {
+        const slong *exponents = skid_monomial_of(reader, poly, j);
+        for (int k = 0; k < reader->normal->count; k++)
+            uses[k] += exponents[k] > 0;
+    }
+    for (int k = 0; k < reader->normal->count; k++)
+        if (uses[k] == 1)
+            return true;
+    return false;
 }
 
 /* Unless the product must be complete, a polynomial is factored only where that is no longer. */
@@ -142,7 +185,7 @@ static void add_factors(product *result, skid_reader *reader, const skid_poly *w
     const bool is_tried = result->is_complete
                               ? poly->length <= REQUEST_TERMS && degree <= REQUEST_DEGREE
                               : poly->length > 2 && poly->length <= LOOKS_TERMS && degree > 1 &&
-                                    degree <= LOOKS_DEGREE;
+                                    degree <= LOOKS_DEGREE && !has_lone_generator(reader, poly);
     fmpz_mpoly_factor_t parts;
     fmpz_mpoly_factor_init(parts, context);
     result->is_complete =
@@ -163,24 +206,13 @@ static void add_factors(product *result, skid_reader *reader, const skid_poly *w
 
 static product product_of(skid_reader *reader, const skid_element *x, bool is_complete)
 {
-    skid_graph *graph = reader->normal->graph;
-    product result = {SKID_ONE, SKID_NEW(&reader->scratch, slong, reader->normal->capacity), NULL,
-                      0, is_complete};
-    add_factors(&result, reader, &x->num, 1);
-    add_factors(&result, reader, &x->den, -1);
-    for (int k = 0; k < result.count; k++) {
-        piece next = result.pieces[k];
-        next.formula = sum_form(reader, next.poly);
-        int place = k;
-        for (; place > 0; place--) {
-            const piece *before = &result.pieces[place - 1];
-            const int gap =
-                skid_tree_size(graph, before->formula) - skid_tree_size(graph, next.formula);
-            if ((gap ? gap : skid_graph_compare(graph, before->formula, next.formula)) < 0)
-                break;
-            result.pieces[place] = *before;
-        }
-        result.pieces[place] = next;
+    product result = {SKID_ONE,    SKID_NEW(&reader->scratch, slong, reader->normal->capacity),
+                      NULL,        0,
+                      is_complete, reader->generators};
+    for (int side = 1; side >= -1; side -= 2) {
+        add_factors(&result, reader, skid_angles_combine(reader, side > 0 ? &x->num : &x->den),
+                    side);
+        reader->generators = result.generators;
     }
     return result;
 }
@@ -191,10 +223,13 @@ static skid_expr product_formula(skid_reader *reader, const product *parts)
     skid_expr coefficient = parts->coefficient, top = SKID_ONE, bottom = SKID_ONE;
     for (int k = 0; k < parts->count; k++) {
         piece next = parts->pieces[k];
-        if (skid_has_minus(graph, coefficient) && next.power == 1 && has_mixed_signs(next.poly)) {
+        if (skid_has_minus(graph, coefficient) && next.power == 1 && next.poly &&
+            has_mixed_signs(next.poly)) {
             skid_poly *opposite = copy_of(reader, next.poly);
             fmpz_mpoly_neg(opposite, opposite, reader->normal->context);
+            reader->generators = next.generators;
             next.formula = sum_form(reader, opposite);
+            reader->generators = parts->generators;
             coefficient = skid_neg(graph, coefficient);
         }
         skid_expr *side = next.power > 0 ? &top : &bottom;
@@ -319,8 +354,21 @@ static slong measure(const skid_element *x, const skid_normal *normal)
            fmpz_mpoly_total_degree_si(&x->den, normal->context);
 }
 
+/* Whether a denominator that was cleared of a generator is zero only where the old one was. */
+static bool adds_no_zero(skid_reader *reader, const skid_poly *fresh, const skid_poly *old,
+                         int cleared)
+{
+    skid_normal *normal = reader->normal;
+    const int cosine = normal->generators[cleared].partner;
+    return (cosine >= 0 && fmpz_mpoly_degree_si(fresh, cosine, normal->context) == 0) ||
+           fmpz_mpoly_divides(skid_poly_new(&reader->scratch, normal), old, fresh,
+                              normal->context) ||
+           !(skid_sign_as_written(normal->graph, plain_sum(reader, best_squares(reader, fresh))) &
+             SKID_SIGN_ZERO);
+}
+
 /* Reducing the denominator, or clearing a root or a sine from it by its conjugate, can reveal a
- * common factor.  It can also make 0/0 of a regular point, so it is kept only where it shortens. */
+ * common factor.  It must not make 0/0 of a regular point. */
 static const skid_element *shortest_equal(skid_reader *reader, const skid_element *x)
 {
     const skid_normal *normal = reader->normal;
@@ -329,24 +377,24 @@ static const skid_element *shortest_equal(skid_reader *reader, const skid_elemen
             fmpz_mpoly_degree_si(&x->den, k, normal->context) < 1 ||
             x->num.length * x->den.length > CONJUGATE_TERMS * CONJUGATE_TERMS / 4)
             continue;
-        skid_poly *top = copy_of(reader, &x->num), *bottom = copy_of(reader, &x->den);
-        for (int attempt = 0; attempt < 2; attempt++) {
-            skid_poly_reduce(bottom, normal);
-            skid_poly_reduce(top, normal);
-            if (bottom->length == 0)
-                break;
-            const skid_element *other = ratio(reader, top, bottom);
-            if (measure(other, normal) < measure(x, normal))
-                x = other;
-            if (attempt == 1 || bottom->length > CONJUGATE_TERMS)
-                break;
-            skid_poly *conjugate = copy_of(reader, bottom);
-            for (slong j = 0; j < conjugate->length; j++)
-                if (fmpz_mpoly_get_term_var_exp_si(conjugate, j, k, normal->context) % 2)
-                    fmpz_neg(conjugate->coeffs + j, conjugate->coeffs + j);
-            fmpz_mpoly_mul(top, top, conjugate, normal->context);
-            fmpz_mpoly_mul(bottom, bottom, conjugate, normal->context);
-        }
+        skid_poly *top = copy_of(reader, &x->num), *reduced = copy_of(reader, &x->den);
+        skid_poly_reduce(reduced, normal);
+        if (reduced->length == 0 || reduced->length > CONJUGATE_TERMS)
+            continue;
+        const skid_element *other = ratio(reader, top, reduced);
+        x = measure(other, normal) < measure(x, normal) ? other : x;
+        skid_poly *bottom = copy_of(reader, reduced);
+        for (slong j = 0; j < bottom->length; j++)
+            if (fmpz_mpoly_get_term_var_exp_si(bottom, j, k, normal->context) % 2)
+                fmpz_neg(bottom->coeffs + j, bottom->coeffs + j);
+        fmpz_mpoly_mul(top, top, bottom, normal->context);
+        fmpz_mpoly_mul(bottom, bottom, reduced, normal->context);
+        skid_poly_reduce(top, normal);
+        skid_poly_reduce(bottom, normal);
+        other = bottom->length > 0 ? ratio(reader, top, bottom) : x;
+        if (measure(other, normal) < measure(x, normal) &&
+            adds_no_zero(reader, &other->den, reduced, k))
+            x = other;
     }
     return x;
 }

@@ -76,12 +76,8 @@ static int place_of(const printer *p, skid_expr e)
 
 static bool stands_before(const printer *p, factor a, factor b)
 {
-    if (a.place != b.place)
-        return a.place < b.place;
-    if (skid_op_of(p->graph, a.base) == SKID_OP_SYMBOL)
-        return skid_symbol_of(p->graph, a.base)->rank < skid_symbol_of(p->graph, b.base)->rank;
-    const int gap = skid_tree_size(p->graph, a.base) - skid_tree_size(p->graph, b.base);
-    return (gap ? gap : skid_graph_compare(p->graph, a.base, b.base)) < 0;
+    return a.place != b.place ? a.place < b.place
+                              : skid_factor_compare(p->graph, a.base, b.base) < 0;
 }
 
 static void add_factor(product *result, printer *p, skid_expr base, slong power)

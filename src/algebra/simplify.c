@@ -30,7 +30,7 @@ skid_expr skid_simplify_within(skid_graph *graph, skid_expr e, slong budget)
     const skid_element *x = normal_form(&normal, &scratch, graph, e, budget);
     const skid_expr result = x ? skid_normal_to(x, normal) : SKID_NONE;
     skid_arena_clear(&scratch);
-    if (result && budget <= SKID_BUDGET_USUAL)
+    if (result && budget == SKID_BUDGET_USUAL)
         graph->nodes[e].simplified = result;
     return result;
 }

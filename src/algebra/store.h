@@ -29,7 +29,9 @@ struct skid_graph {
     skid_expr *table; /* open addressing, twice the capacity */
     unsigned visit;
     skid_expr *symbols, *assumptions;
-    int symbol_count, assumption_count;
+    skid_expr *respelt; /* the symbols whose spelling is not their name */
+    int symbol_count, assumption_count, respelt_count;
+    int abbreviation_count;
 };
 
 uint64_t skid_store_mix(uint64_t hash, uint64_t value);

@@ -1,5 +1,6 @@
 #include "algebra/symbol.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "algebra/store.h"
@@ -49,10 +50,11 @@ static bool is_taken(const skid_graph *graph, const char *spelling)
     for (skid_op op = SKID_OP_NEG; op <= SKID_OP_BESSELY; op++)
         if (op != SKID_OP_GAMMA && skid_op_name(op) && strcmp(spelling, skid_op_name(op)) == 0)
             return true;
-    for (int k = 0; k < graph->symbol_count; k++)
-        if (strcmp(spelling, skid_symbol_of(graph, graph->symbols[k])->spelling) == 0)
+    for (int k = 0; k < graph->respelt_count; k++)
+        if (strcmp(spelling, skid_symbol_of(graph, graph->respelt[k])->spelling) == 0)
             return true;
-    return false;
+    const skid_expr namesake = skid_symbol_find(graph, spelling);
+    return namesake && strcmp(spelling, skid_symbol_of(graph, namesake)->spelling) == 0;
 }
 
 /* q' is q_dot, q'' is q_ddot, and A.x is A_x. */
@@ -90,6 +92,8 @@ skid_expr skid_symbol(skid_graph *graph, const char *name, skid_symbol_kind kind
         spelling = skid_arena_printf(&graph->arena, "%s_", spelling);
     const skid_expr symbol = add_symbol(graph, name, spelling, kind);
     SKID_APPEND(&graph->arena, graph->symbols, graph->symbol_count, symbol);
+    if (strcmp(spelling, name) != 0)
+        SKID_APPEND(&graph->arena, graph->respelt, graph->respelt_count, symbol);
     return symbol;
 }
 
@@ -154,4 +158,19 @@ skid_expr skid_symbol_start(skid_graph *graph, skid_expr symbol)
 skid_expr skid_symbol_imaginary(skid_graph *graph)
 {
     return skid_symbol_own(graph, "i", SKID_SYMBOL_IMAGINARY);
+}
+
+static int rank_within(const skid_graph *graph, skid_expr e)
+{
+    if (skid_op_arity(skid_op_of(graph, e)) == 1)
+        e = skid_left(graph, e);
+    return skid_op_of(graph, e) == SKID_OP_SYMBOL ? skid_symbol_of(graph, e)->rank : INT_MAX;
+}
+
+int skid_factor_compare(const skid_graph *graph, skid_expr a, skid_expr b)
+{
+    if (rank_within(graph, a) != rank_within(graph, b))
+        return rank_within(graph, a) < rank_within(graph, b) ? -1 : 1;
+    const int gap = skid_tree_size(graph, a) - skid_tree_size(graph, b);
+    return gap ? gap : skid_graph_compare(graph, a, b);
 }

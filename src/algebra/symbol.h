@@ -41,6 +41,10 @@ skid_expr skid_symbol_imaginary(skid_graph *graph);
 /* The named symbols so far, in the order of their creation; returns their count. */
 int skid_symbol_list(const skid_expr **symbols, const skid_graph *graph);
 
+/* Orders like factors for print: by the rank of the symbol that each is or is a function of, and
+ * otherwise the shorter first. */
+int skid_factor_compare(const skid_graph *graph, skid_expr a, skid_expr b);
+
 /* Valid as long as the graph.  The kind and the rank may be changed. */
 skid_symbol_info *skid_symbol_of(const skid_graph *graph, skid_expr symbol);
 

@@ -45,6 +45,7 @@ void skid_page_print_entry(skid_text *text, skid_page *page, skid_page_entry ent
                            skid_dialect dialect);
 
 void skid_page_write_blocks(skid_text *text, skid_page *page, skid_format format);
+void skid_page_write_json(skid_text *text, skid_page *page);
 void skid_page_write_script(skid_text *text, skid_page *page, const skid_expr symbols[], int count);
 
 #endif

@@ -1,7 +1,5 @@
 #include "render/page.h"
 
-#include <stdlib.h>
-
 #include "algebra/calculus.h"
 #include "render/blocks.h"
 
@@ -241,11 +239,8 @@ static void write_for_programs(skid_text *text, skid_page *page, skid_format for
     if (format == SKID_FORMAT_SYMPY)
         skid_page_write_script(text, page, symbols, count);
     json_object_set_new(page->root, "symbols", spellings);
-    if (format == SKID_FORMAT_JSON) {
-        char *dump = json_dumps(page->root, JSON_INDENT(2));
-        skid_text_printf(text, "%s\n", dump);
-        free(dump);
-    }
+    if (format == SKID_FORMAT_JSON)
+        skid_page_write_json(text, page);
 }
 
 void skid_page_write(skid_text *text, skid_page *page, skid_format format)

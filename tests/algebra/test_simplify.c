@@ -28,6 +28,10 @@ static const char *const readings[][2] = {
     {"sin(x)/(1 - cos(x)^2)", "1/sin(x)"},
     {"l*sin(x)/(l*cos(x))", "tan(x)"},
     {"sin(x - y)^2 + cos(x - y)^2 + sin(x - y)", "1 + sin(x - y)"},
+    {"l*(sin(x)*cos(y) - cos(x)*sin(y))", "l sin(x - y)"},
+    {"alpha*sin(x) + omega*sin(y) + beta*cos(x + y)",
+     "omega sin(y) + alpha sin(x) + beta cos(x + y)"},
+    {"sin(x)*sin(y)/(l + k*sin(x - y)^2)", "sin(x) sin(y)/(l + k sin(x - y)^2)"},
     {"cos(x + pi/2)", "-sin(x)"},
     {"sqrt(l^2*cos(x)^2 + l^2*sin(x)^2)", "l"},
     {"sqrt(8)/sqrt(6)*sqrt(3)", "2"},
@@ -100,6 +104,15 @@ START_TEST(assumptions_settle_signs)
 }
 END_TEST
 
+START_TEST(a_regular_point_stays_regular)
+{
+    const skid_expr e = formula("(1 - sin(x))*(1 + sin(x))*(1 + cos(x))/(sin(x) + cos(x) + 1)^2");
+    test_assert_formula(
+        test_graph,
+        skid_replace(test_graph, skid_simplify(test_graph, e), formula("x"), formula("pi/2")), "0");
+}
+END_TEST
+
 START_TEST(a_step_is_a_dependence)
 {
     const skid_expr x = formula("x");
@@ -136,7 +149,9 @@ END_TEST
 
 static skid_expr random_formula(int depth)
 {
-    static const char *const leaves[] = {"x", "y", "m", "a", "2", "1/3", "pi", "sqrt(2)"};
+    static const char *const leaves[] = {"x",          "y",      "m",      "a",
+                                         "2",          "1/3",    "pi",     "sqrt(2)",
+                                         "sin(x - y)", "cos(x)", "sin(y)", "cos(y + a)"};
     static const skid_op ops[] = {
         SKID_OP_ADD, SKID_OP_SUB, SKID_OP_MUL, SKID_OP_MUL,   SKID_OP_DIV,  SKID_OP_ADD,
         SKID_OP_SUB, SKID_OP_MUL, SKID_OP_SIN, SKID_OP_COS,   SKID_OP_EXP,  SKID_OP_SQRT,
@@ -194,6 +209,7 @@ TEST_SUITE(tc)
     tcase_add_loop_test(tc, identities_are_proved, 0, SKID_COUNT(identities));
     tcase_add_loop_test(tc, near_misses_are_not_zero, 0, SKID_COUNT(near_misses));
     tcase_add_test(tc, assumptions_settle_signs);
+    tcase_add_test(tc, a_regular_point_stays_regular);
     tcase_add_test(tc, a_step_is_a_dependence);
     tcase_add_test(tc, polynomials_come_apart);
     tcase_add_test(tc, the_budget_refuses_a_swelling_formula);

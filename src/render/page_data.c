@@ -1,4 +1,4 @@
-/* A page's JSON as a Python script in which the formulas are SymPy expressions. */
+/* A page's JSON object as JSON, or as a Python script in which formulas are SymPy expressions. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +9,7 @@ typedef struct {
     skid_page *page;
     const skid_expr *symbols;
     int symbol_count;
+    bool is_python;
 } script;
 
 static bool is_symbol(const script *s, const char *word)
@@ -19,20 +20,27 @@ static bool is_symbol(const script *s, const char *word)
     return false;
 }
 
-/* JSON's strings and numbers are Python's too. */
+/* JSON's strings and numbers are Python's too.  jansson would give every real 17 digits. */
 static void add_literal(const script *s, const json_t *value)
 {
-    char *dump = json_dumps(value, JSON_ENCODE_ANY);
-    skid_text_add(s->text, json_is_null(value)    ? "None"
-                           : json_is_true(value)  ? "True"
-                           : json_is_false(value) ? "False"
-                                                  : dump);
-    free(dump);
+    char digits[SKID_DOUBLE_CHARS];
+    if (json_is_real(value)) {
+        skid_text_add(s->text, skid_text_double(digits, json_real_value(value)));
+        skid_text_add(s->text, strpbrk(digits, ".e") ? "" : ".0");
+    } else if (s->is_python && (json_is_null(value) || json_is_boolean(value))) {
+        skid_text_add(s->text, json_is_null(value)   ? "None"
+                               : json_is_true(value) ? "True"
+                                                     : "False");
+    } else {
+        char *dump = json_dumps(value, JSON_ENCODE_ANY);
+        skid_text_add(s->text, dump);
+        free(dump);
+    }
 }
 
 static void add_scalar(const script *s, const json_t *value)
 {
-    for (int k = 0; k < s->page->entry_count; k++) {
+    for (int k = 0; s->is_python && k < s->page->entry_count; k++) {
         const skid_page_entry entry = s->page->entries[k];
         if (entry.string != value)
             continue;
@@ -51,7 +59,7 @@ static void add_value(const script *s, json_t *value, int indent)
 {
     const char *key;
     json_t *member;
-    size_t index;
+    size_t index, written = 0;
     if (!json_is_object(value) && !json_is_array(value)) {
         add_scalar(s, value);
         return;
@@ -60,7 +68,7 @@ static void add_value(const script *s, json_t *value, int indent)
     json_object_foreach(value, key, member)
     {
         json_t *quoted = json_string(key);
-        skid_text_printf(s->text, "\n%*s", indent + 4, "");
+        skid_text_printf(s->text, "%s\n%*s", written++ ? "," : "", indent + 4, "");
         if (is_symbol(s, key))
             skid_text_add(s->text, key);
         else
@@ -68,15 +76,13 @@ static void add_value(const script *s, json_t *value, int indent)
         json_decref(quoted);
         skid_text_add(s->text, ": ");
         add_value(s, member, indent + 4);
-        skid_text_add(s->text, ",");
     }
     json_array_foreach(value, index, member)
     {
-        skid_text_printf(s->text, "\n%*s", indent + 4, "");
+        skid_text_printf(s->text, "%s\n%*s", written++ ? "," : "", indent + 4, "");
         add_value(s, member, indent + 4);
-        skid_text_add(s->text, ",");
     }
-    if (json_object_size(value) + json_array_size(value) > 0)
+    if (written)
         skid_text_printf(s->text, "\n%*s", indent, "");
     skid_text_add(s->text, json_is_object(value) ? "}" : "]");
 }
@@ -91,7 +97,7 @@ static const char *variable_for(const script *s, const char *key)
 
 void skid_page_write_script(skid_text *text, skid_page *page, const skid_expr symbols[], int count)
 {
-    const script s = {text, page, symbols, count};
+    const script s = {text, page, symbols, count, true};
     const char *key;
     json_t *member;
     skid_text_add(text, "# Written by skid.  Run it to see the results, or import it to use them.\n"
@@ -114,4 +120,10 @@ void skid_page_write_script(skid_text *text, skid_page *page, const skid_expr sy
     {
         skid_text_printf(text, "    print(\"%s =\", %s)\n", key, variable_for(&s, key));
     }
+}
+
+void skid_page_write_json(skid_text *text, skid_page *page)
+{
+    add_value(&(script){.text = text, .page = page}, page->root, 0);
+    skid_text_add(text, "\n");
 }
