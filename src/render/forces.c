@@ -1,5 +1,7 @@
 #include "render/forces.h"
 
+#include "render/rounded.h"
+
 enum { MAX_SHOWN_SIZE = 6 };
 
 static json_t *list_json(skid_page *page, const skid_expr entries[], int count)
@@ -23,11 +25,14 @@ static void add_matrices(skid_page *page, skid_graph *graph, const skid_matrices
     json_t *json = json_pack("{s:o}", "coordinates", list_json(page, m->coordinates, m->size));
     for (int k = 0; k < SKID_COUNT(all); k++) {
         json_t *rows = json_array();
+        const int count = m->size * m->size;
+        const skid_expr *entries = skid_rounded_all(graph, all[k], count, false);
         for (int i = 0; i < m->size; i++)
-            json_array_append_new(rows, list_json(page, all[k] + i * m->size, m->size));
+            json_array_append_new(rows, list_json(page, entries + i * m->size, m->size));
         json_object_set_new(json, names[k], rows);
         if (m->size <= MAX_SHOWN_SIZE)
-            skid_page_matrix(page, names[k], all[k], m->size, m->size);
+            skid_page_matrix(page, names[k], skid_rounded_all(graph, all[k], count, true), m->size,
+                             m->size);
     }
     json_object_set_new(skid_page_json(page), "matrices", json);
 }
@@ -110,11 +115,14 @@ static const char *theorem_text(skid_graph *graph, const skid_stability *result)
     case SKID_THEOREM_GYROSCOPIC:
         return gyroscopic_text(result);
     default:
-        return result->forces.mass_is_definite
-                   ? NULL
-                   : "M is not known to be symmetric and positive definite, so the classical "
-                     "theorems say nothing.";
+        break;
     }
+    if (!result->forces.mass_is_definite)
+        return "M is not known to be symmetric and positive definite, so the classical theorems "
+               "say nothing.";
+    return result->forces.may_be_circulatory ? "A circulatory part cannot be told from zero, so "
+                                               "the classical theorems are not applied."
+                                             : NULL;
 }
 
 void skid_render_forces(skid_page *page, const skid_stability *stability)

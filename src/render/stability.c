@@ -1,11 +1,9 @@
 #include "render/stability.h"
 
-#include <math.h>
-
 #include "algebra/calculus.h"
-#include "algebra/number.h"
 #include "render/csv.h"
 #include "render/forces.h"
+#include "render/rounded.h"
 
 /* Past these, people are spared what programs still get. */
 enum { MAX_SHOWN_SIZE = 1500, MAX_SHOWN_DEGREE = 16, MAX_SHOWN_ZEROS = 6 };
@@ -21,18 +19,60 @@ static const char *plural(int count)
     return count == 1 ? "" : "s";
 }
 
+static skid_expr rounded_polynomial(skid_graph *graph, skid_polynomial p, skid_expr variable,
+                                    bool for_people)
+{
+    p.coefficients = skid_rounded_all(graph, p.coefficients, p.degree + 1, for_people);
+    return skid_polynomial_formula(graph, p, variable);
+}
+
+/* Without fractions, unless that takes numbers too long to read. */
+static void show_polynomial(skid_page *page, skid_graph *graph, skid_polynomial p,
+                            skid_expr variable)
+{
+    const skid_expr exact = skid_polynomial_formula(graph, p, variable);
+    skid_expr shown = rounded_polynomial(graph, p, variable, true);
+    const bool rounds = shown != exact;
+    if (p.degree > MAX_SHOWN_DEGREE || skid_tree_size(graph, shown) > MAX_SHOWN_SIZE) {
+        skid_page_paragraph(page, "It has degree %d, and is too long to read; --json has it.",
+                            p.degree);
+        return;
+    }
+    if (!rounds)
+        shown = skid_polynomial_formula(graph, skid_polynomial_cleared(graph, p), variable);
+    skid_page_relation(page, shown, "=", SKID_ZERO, rounds ? "rounded" : NULL);
+}
+
+static void show_condition(skid_page *page, const skid_steady *steady, skid_expr e)
+{
+    static const char *const remarks[2][2] = {
+        {NULL, "rounded"}, {"fails at the values in use", "rounded; fails at the values in use"}};
+    skid_graph *graph = steady->graph;
+    if (skid_tree_size(graph, e) > MAX_SHOWN_SIZE) {
+        skid_page_paragraph(page, "One more is too long to read; --json has it.");
+        return;
+    }
+    const skid_expr value = skid_values_apply(graph, steady->values, e);
+    const bool fails =
+        skid_is_constant(graph, value) && !(skid_sign(graph, value) & SKID_SIGN_POSITIVE);
+    const bool rounds = skid_needs_rounding(graph, &e, 1, true);
+    skid_page_relation(page, rounds ? skid_rounded(graph, e, true, true) : e, ">", SKID_ZERO,
+                       remarks[fails][rounds]);
+}
+
 static void add_steady(skid_page *page, const skid_steady *steady)
 {
     skid_graph *graph = steady->graph;
-    json_object_set_new(
-        skid_page_json(page), "steady",
-        skid_page_formulas(page, steady->variables, steady->point, steady->dimension));
+    skid_expr *point = skid_rounded_all(graph, steady->point, steady->dimension, false);
+    skid_simplify_all(point, graph, point, steady->dimension, SKID_BUDGET_USUAL);
+    json_object_set_new(skid_page_json(page), "steady",
+                        skid_page_formulas(page, steady->variables, point, steady->dimension));
     skid_page_heading(page, "Steady state");
     int shown = 0;
     for (int k = 0; k < steady->dimension; k++) {
-        if (steady->point[k] == SKID_ZERO && steady->dimension > MAX_SHOWN_ZEROS)
+        if (point[k] == SKID_ZERO && steady->dimension > MAX_SHOWN_ZEROS)
             continue;
-        skid_page_equation(page, steady->variables[k], skid_simplify(graph, steady->point[k]));
+        skid_page_equation(page, steady->variables[k], point[k]);
         shown++;
     }
     if (shown < steady->dimension || shown == 0)
@@ -43,18 +83,15 @@ static void add_polynomial(skid_page *page, const skid_stability *result)
 {
     skid_graph *graph = result->steady.graph;
     const skid_polynomial p = result->linear.polynomial;
-    const skid_expr formula = skid_polynomial_formula(graph, p, result->variable);
+    const skid_expr formula = rounded_polynomial(graph, p, result->variable, false);
     json_t *json = skid_page_json(page);
     json_object_set_new(json, "variable", skid_page_formula(page, result->variable));
     json_object_set_new(json, "polynomial", skid_page_formula(page, formula));
     skid_page_heading(page, "Characteristic polynomial");
-    if (p.degree > MAX_SHOWN_DEGREE || skid_tree_size(graph, formula) > MAX_SHOWN_SIZE)
-        skid_page_paragraph(page, "It has degree %d, and is too long to read; --json has it.",
-                            p.degree);
-    else if (p.degree == 0)
+    if (p.degree == 0)
         skid_page_paragraph(page, "It is constant, and has no roots.");
     else
-        skid_page_equation(page, formula, SKID_ZERO);
+        show_polynomial(page, graph, p, result->variable);
     const int neutral = result->linear.neutral;
     if (neutral > 0)
         skid_page_paragraph(page,
@@ -72,34 +109,19 @@ static json_t *conditions_json(skid_page *page, skid_conditions conditions)
     return list;
 }
 
-static bool never_holds(const skid_graph *graph, skid_conditions conditions)
-{
-    return conditions.count == 1 && skid_is_constant(graph, conditions.formulas[0]);
-}
-
-/* The claim, with where it is true. */
 static void show_conditions(skid_page *page, const skid_steady *steady, skid_conditions conditions,
                             const char *claim)
 {
-    skid_graph *graph = steady->graph;
-    if (conditions.count == 0 || never_holds(graph, conditions)) {
-        skid_page_paragraph(page, "%s for %s values that the parameters may have.", claim,
-                            conditions.count == 0 ? "all" : "no");
+    if (conditions.count == 1 && skid_is_constant(steady->graph, conditions.formulas[0])) {
+        skid_page_paragraph(page, "No values of the parameters %s.", claim);
         return;
     }
-    skid_page_paragraph(page, "%s exactly where", claim);
-    for (int k = 0; k < conditions.count; k++) {
-        const skid_expr e = conditions.formulas[k],
-                        value = skid_values_apply(graph, steady->values, e);
-        const bool fails =
-            skid_is_constant(graph, value) && !(skid_sign(graph, value) & SKID_SIGN_POSITIVE);
-        if (skid_tree_size(graph, e) > MAX_SHOWN_SIZE)
-            skid_page_paragraph(page,
-                                "a formula that is too long to read is positive; --json has it.");
-        else
-            skid_page_relation(page, e, ">", SKID_ZERO,
-                               fails ? "fails at the values in use" : NULL);
-    }
+    skid_page_paragraph(page,
+                        conditions.count ? "Values of the parameters %s where"
+                                         : "All values of the parameters %s.",
+                        claim);
+    for (int k = 0; k < conditions.count; k++)
+        show_condition(page, steady, conditions.formulas[k]);
 }
 
 static void add_conditions(skid_page *page, const skid_stability *result)
@@ -111,12 +133,11 @@ static void add_conditions(skid_page *page, const skid_stability *result)
     if (!result->conditions.known ||
         skid_polynomial_is_constant(result->steady.graph, result->linear.polynomial))
         return;
-    skid_page_heading(page, "Hurwitz conditions");
-    show_conditions(page, &result->steady, result->conditions, "Every root lies to the left");
+    skid_page_heading(page, "Conditions for stability");
+    show_conditions(page, &result->steady, result->conditions, "put every root to the left");
     if (result->marginal.known)
         show_conditions(page, &result->steady, result->marginal,
-                        "Some roots come in opposite pairs, as without damping. They oscillate, "
-                        "and none grows,");
+                        "keep the undamped roots on the axis with none to the right");
 }
 
 /* The values of the parameters that the polynomial holds, as "m = 1, c = 4". */
@@ -267,6 +288,7 @@ static void show_crossing(skid_page *page, skid_graph *graph, skid_expr paramete
                                                            " The unstable roots go from %d to %d.",
                                                            c->below, c->above));
     if (c->formula != SKID_NONE && !skid_number_of(graph, c->formula) &&
+        !skid_needs_rounding(graph, &c->formula, 1, true) &&
         skid_tree_size(graph, c->formula) <= MAX_SHOWN_SIZE)
         skid_page_equation(page, parameter, c->formula);
 }

@@ -6,10 +6,13 @@
 #include "base/text.h"
 
 enum {
-    PRECISION = 320,
+    PRECISION = 256,
     LEAST_STEP_BITS = 100, /* below the length of the way */
     MAX_LEAST_STEPS = 200, /* in a row */
-    MAX_STEPS = 40000,
+    MAX_WORK = 50000000,   /* in operations on balls */
+    EVALUATION_COST = 100,
+    NEWTON_BITS = 200, /* these two keep a box from being too small to hold anything */
+    SLOPE_BITS = 40,
     NEWTON_STEPS = 12
 };
 
@@ -21,6 +24,7 @@ typedef struct {
     skid_graph *graph;
     skid_ring ring;
     int n, count;
+    long work;
     skid_tape definitions, watched;
     arb_ptr here, box, next; /* places: the current one, all of a step, and its end */
     arb_ptr outputs, watched_here, watched_box;
@@ -76,24 +80,32 @@ static void finish(walker *w)
     skid_arena_clear(&w->arena);
 }
 
-/* Leaves the definitions' Jacobian by the unknowns, and their values in the column. */
-static void evaluate(walker *w, arb_srcptr place)
+static void run(arb_ptr outputs, walker *w, const skid_tape *tape, arb_srcptr place)
+{
+    skid_ring_evaluate(outputs, tape, place, &w->ring);
+    w->work += tape->length + EVALUATION_COST;
+}
+
+/* Leaves the definitions' Jacobian J by the unknowns, and in the column either their values f or
+ * their derivatives f_p by the parameter. */
+static void evaluate(walker *w, arb_srcptr place, bool by_parameter)
 {
     const int n = w->n;
-    skid_ring_evaluate(w->outputs, &w->definitions, place, &w->ring);
+    run(w->outputs, w, &w->definitions, place);
     for (int i = 0; i < n; i++) {
-        arb_set(arb_mat_entry(w->column, i, 0), w->outputs + i);
+        arb_srcptr gradient = w->outputs + n + i * (n + 1);
+        arb_set(arb_mat_entry(w->column, i, 0), by_parameter ? gradient + n : w->outputs + i);
         for (int j = 0; j < n; j++)
-            arb_set(arb_mat_entry(w->jacobian, i, j), w->outputs + n + i * (n + 1) + j);
+            arb_set(arb_mat_entry(w->jacobian, i, j), gradient + j);
     }
 }
 
-/* Leaves an approximate inverse Y of the Jacobian, and Newton's correction Y f. */
+/* At the midpoints, leaves an approximate inverse Y of J, and Newton's correction Y f. */
 static bool correct(walker *w, arb_ptr place)
 {
-    for (int k = 0; k < w->n; k++)
+    for (int k = 0; k <= w->n; k++)
         mag_zero(arb_radref(place + k));
-    evaluate(w, place);
+    evaluate(w, place, false);
     if (!arb_mat_approx_inv(w->inverse, w->jacobian, PRECISION))
         return false;
     arb_mat_get_mid(w->inverse, w->inverse);
@@ -102,47 +114,67 @@ static bool correct(walker *w, arb_ptr place)
 }
 
 /* Krawczyk's test.  Widens the unknowns about their midpoints to a box that holds exactly one root
- * for each value in the parameter's ball: one where |Y f| + |1 - Y J| radius < radius. */
+ * for each value in the parameter's ball.  Its radius is over twice |Y f| + |Y f_p| |p - midpoint|,
+ * so it is enough that |1 - Y J| < 1/2 in it. */
 static bool enclose(walker *w, arb_ptr place)
 {
-    if (w->n == 0)
+    const int n = w->n;
+    if (n == 0)
         return true;
-    if (!correct(w, place))
-        return false;
-    mag_t radius, reach;
+    mag_t spread, radius, norm;
+    mag_init_set(spread, arb_radref(place + n));
     mag_init(radius);
-    mag_init(reach);
+    mag_init(norm);
+    const bool regular = correct(w, place);
     arb_mat_bound_inf_norm(radius, w->correction);
-    mag_add_ui_2exp_si(radius, radius, 1, 40 - PRECISION);
+    mag_set(arb_radref(place + n), spread);
+    evaluate(w, place, true);
+    arb_mat_mul(w->correction, w->inverse, w->column, PRECISION);
+    arb_mat_bound_inf_norm(norm, w->correction);
+    mag_add_ui_2exp_si(norm, norm, 1, -SLOPE_BITS);
+    mag_addmul(radius, norm, spread);
+    mag_add_ui_2exp_si(radius, radius, 1, -NEWTON_BITS);
     mag_mul_2exp_si(radius, radius, 1);
-    for (int k = 0; k < w->n; k++)
+    for (int k = 0; k < n; k++)
         mag_set(arb_radref(place + k), radius);
-    evaluate(w, place);
+    evaluate(w, place, true);
     arb_mat_mul(w->matrix, w->inverse, w->jacobian, PRECISION);
-    for (int k = 0; k < w->n; k++)
+    for (int k = 0; k < n; k++)
         arb_sub_ui(arb_mat_entry(w->matrix, k, k), arb_mat_entry(w->matrix, k, k), 1, PRECISION);
-    arb_mat_bound_inf_norm(reach, w->matrix);
-    const bool contracts = mag_is_finite(radius) && mag_cmp_2exp_si(reach, -1) < 0;
-    mag_clear(reach);
+    arb_mat_bound_inf_norm(norm, w->matrix);
+    const bool contracts = regular && mag_is_finite(radius) && mag_cmp_2exp_si(norm, -1) < 0;
+    mag_clear(norm);
     mag_clear(radius);
+    mag_clear(spread);
     return contracts;
 }
 
-/* Encloses the branch from here to the parameter's value in next, and at that end. */
+/* Newton's method on the midpoints. */
+static void approach(walker *w, arb_ptr place)
+{
+    bool moved = w->n > 0;
+    for (int step = 0; moved && step < NEWTON_STEPS && correct(w, place); step++) {
+        moved = false;
+        for (int k = 0; k < w->n; k++) {
+            arb_srcptr change = arb_mat_entry(w->correction, k, 0);
+            arb_sub(place + k, place + k, change, PRECISION);
+            moved |= arf_cmpabs_2exp_si(arb_midref(change), -NEWTON_BITS / 2) > 0;
+        }
+    }
+}
+
+/* Encloses the branch from here to the parameter's value in next, and at that end.  The box holds
+ * both ends, so no step leaves the branch. */
 static bool try_step(walker *w)
 {
     const int n = w->n;
-    _arb_vec_set(w->box, w->here, n);
     _arb_vec_set(w->next, w->here, n);
-    arb_union(w->box + n, w->here + n, w->next + n, PRECISION);
-    if (!enclose(w, w->box))
-        return false;
-    for (int step = 0; n > 0 && step < NEWTON_STEPS && correct(w, w->next); step++)
-        for (int k = 0; k < n; k++)
-            arb_sub(w->next + k, w->next + k, arb_mat_entry(w->correction, k, 0), PRECISION);
-    bool inside = enclose(w, w->next);
+    approach(w, w->next);
+    for (int k = 0; k <= n; k++)
+        arb_union(w->box + k, w->here + k, w->next + k, PRECISION);
+    bool inside = enclose(w, w->box) && enclose(w, w->next);
     for (int k = 0; inside && k < n; k++)
-        inside = arb_overlaps(w->box + k, w->here + k) && arb_contains(w->box + k, w->next + k);
+        inside = arb_contains(w->box + k, w->here + k) && arb_contains(w->box + k, w->next + k);
     return inside;
 }
 
@@ -151,11 +183,9 @@ static bool try_step(walker *w)
 static void find_signs(int signs[], walker *w)
 {
     const int n = w->n;
-    skid_ring_evaluate(w->watched_here, &w->watched, w->here, &w->ring);
-    skid_ring_evaluate(w->watched_box, &w->watched, w->box, &w->ring);
-    evaluate(w, w->box);
-    for (int i = 0; i < n; i++)
-        arb_set(arb_mat_entry(w->column, i, 0), w->outputs + n + i * (n + 1) + n);
+    run(w->watched_here, w, &w->watched, w->here);
+    run(w->watched_box, w, &w->watched, w->box);
+    evaluate(w, w->box, true);
     const bool has_slope =
         n == 0 || arb_mat_solve(w->correction, w->jacobian, w->column, PRECISION);
     arb_t reach;
@@ -207,12 +237,12 @@ static skid_status stuck(const walker *w, skid_diag *diag)
 {
     char number[SKID_DOUBLE_CHARS];
     const double value = arf_get_d(arb_midref(w->here + w->n), ARF_RND_NEAR);
-    skid_diag_record(diag, (skid_span){0},
-                     "the steady state cannot be followed past %s = %s: it ends there, meets "
-                     "another, or is degenerate",
+    skid_diag_record(diag, (skid_span){0}, "the steady state cannot be followed past %s = %s: %s",
                      skid_symbol_of(w->graph, w->branch->parameter)->name,
-                     skid_text_double(number, value));
-    skid_diag_help(diag, "end the range short of that value");
+                     skid_text_double(number, value),
+                     w->work > MAX_WORK ? "the proof takes too many steps"
+                                        : "it ends there, meets another, or is degenerate");
+    skid_diag_help(diag, "end the range short of that value, or sample it: --vary NAME=LO:HI:N");
     return SKID_CANNOT;
 }
 
@@ -228,8 +258,8 @@ static skid_status walk(walker *w, skid_expr target, record *r, skid_diag *diag)
     arb_get_mid_arb(w->here + n, w->here + n);
     arb_sub(way, end, w->here + n, PRECISION);
     int halvings = 0, least_steps = 0;
-    for (int steps = 0; !arb_equal(w->here + n, end); steps++) {
-        if (steps == MAX_STEPS || least_steps == MAX_LEAST_STEPS)
+    while (!arb_equal(w->here + n, end)) {
+        if (w->work > MAX_WORK || least_steps == MAX_LEAST_STEPS)
             return stuck(w, diag);
         arb_mul_2exp_si(step, way, -halvings);
         arb_sub(left, end, w->here + n, PRECISION);
@@ -296,7 +326,7 @@ static skid_status define_here(skid_values *values, walker *w, skid_diag *diag)
     if (!skid_root_define(roots, w->graph, steady->unknowns, equations, guesses, n))
         return stuck(w, diag);
     _arb_vec_set(w->box, w->here, n + 1);
-    arb_add_error_2exp_si(w->box + n, -2 * LEAST_STEP_BITS);
+    arb_add_error_2exp_si(w->box + n, -LEAST_STEP_BITS);
     bool same = enclose(w, w->box);
     for (int k = 0; same && k < n; k++) {
         skid_value_arb(w->next + k, w->graph, roots[k], 2 * PRECISION);

@@ -1,10 +1,10 @@
 #include "stability/critical.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "algebra/number.h"
 #include "algebra/print.h"
+#include "stability/real_roots.h"
 
 enum { PRECISION = 256, UNKNOWN_BITS = 70 };
 
@@ -59,19 +59,14 @@ static skid_status find_events(finder *f)
 static bool isolate(finder *f, int event)
 {
     skid_polynomial p;
-    skid_spectrum roots;
     if (!skid_polynomial_from(&p, f->graph, f->events.formulas[event], f->branch->parameter) ||
-        !skid_polynomial_is_constant(f->graph, p) ||
-        skid_spectrum_find(&roots, f->graph, p, f->diag) != SKID_OK)
+        !skid_polynomial_is_constant(f->graph, p))
         return false;
-    for (int k = 0; k < roots.count; k++) {
-        if (!acb_is_real(roots.roots[k].ball))
-            continue;
-        const skid_zero zero = {skid_arb_vector(f->arena, 1), event, true};
-        arb_set(zero.ball, acb_realref(roots.roots[k].ball));
-        SKID_APPEND(f->arena, f->zeros, f->zero_count, zero);
-    }
-    return true;
+    arb_ptr balls;
+    const int count = skid_real_roots(&balls, f->graph, p, f->branch->low, f->branch->high);
+    for (int k = 0; k < count; k++)
+        SKID_APPEND(f->arena, f->zeros, f->zero_count, (skid_zero){balls + k, event, true});
+    return count >= 0;
 }
 
 static int compare_zeros(const void *left, const void *right)
@@ -81,22 +76,6 @@ static int compare_zeros(const void *left, const void *right)
     return order ? order : a->formula - b->formula;
 }
 
-static skid_status find_zeros(finder *f)
-{
-    bool *watched = SKID_NEW(f->arena, bool, f->events.count);
-    bool walk = f->branch->steady->unknown_count > 0;
-    for (int k = 0; k < f->events.count; k++) {
-        watched[k] = !isolate(f, k);
-        walk |= watched[k];
-    }
-    if (walk)
-        SKID_TRY(skid_branch_zeros(&f->zeros, &f->zero_count, f->branch, f->events.formulas,
-                                   watched, f->events.count, f->diag));
-    if (f->zero_count > 0)
-        qsort(f->zeros, (size_t)f->zero_count, sizeof *f->zeros, compare_zeros);
-    return SKID_OK;
-}
-
 /* The first and the last are the ends of the range, with the zeros that are not inside it. */
 static int find_clusters(cluster **clusters, finder *f)
 {
@@ -104,6 +83,8 @@ static int find_clusters(cluster **clusters, finder *f)
     arb_ptr balls = skid_arb_vector(f->arena, f->zero_count + 2), high = balls + f->zero_count + 1;
     skid_value_arb(balls, f->graph, f->branch->low, PRECISION);
     skid_value_arb(high, f->graph, f->branch->high, PRECISION);
+    if (f->zero_count > 0)
+        qsort(f->zeros, (size_t)f->zero_count, sizeof *f->zeros, compare_zeros);
     int last = 0;
     c[0].ball = balls;
     for (int k = 0; k < f->zero_count; k++) {
@@ -139,26 +120,62 @@ static const char *gap_text(finder *f, const cluster *left)
                              skid_text_double(to, value_of(left[1].ball)));
 }
 
-/* The roots somewhere between this cluster and the next. */
-static skid_status examine_gap(skid_spectrum *spectrum, finder *f, const cluster *left)
+static skid_expr inside_gap(finder *f, const cluster *left)
+{
+    return skid_simplest_between(f->graph, left[0].ball, left[1].ball);
+}
+
+/* The model and its steady state must hold between this cluster and the next. */
+static skid_status check_gap(finder *f, const cluster *left)
 {
     const skid_steady *steady = f->branch->steady;
-    skid_values at;
-    SKID_TRY(skid_branch_values(
-        &at, f->branch, skid_simplest_between(f->graph, left[0].ball, left[1].ball), f->diag));
+    const skid_values at =
+        skid_values_with(f->graph, (skid_values){0}, f->branch->parameter, inside_gap(f, left));
     for (int k = 0; k < f->requirement_count; k++) {
         const skid_requirement *r = &f->requirements[k];
         if (!(skid_sign(f->graph, skid_values_apply(f->graph, at, r->value)) & r->signs))
             return skid_diag_error(f->diag, r->span, "%s has the wrong sign for %s", r->what,
                                    gap_text(f, left));
     }
-    for (int k = 0; k < steady->dimension; k++)
-        if (isnan(skid_value_double(f->graph, skid_values_apply(f->graph, at, steady->point[k])))) {
-            skid_diag_record(f->diag, (skid_span){0}, "the steady state does not exist for %s",
-                             gap_text(f, left));
-            skid_diag_help(f->diag, "leave that part out of the range");
-            return SKID_CANNOT;
-        }
+    if (skid_steady_is_real(steady, at))
+        return SKID_OK;
+    skid_diag_record(f->diag, (skid_span){0}, "the steady state does not exist for %s",
+                     gap_text(f, left));
+    skid_diag_help(f->diag, "leave that part out of the range");
+    return SKID_CANNOT;
+}
+
+static skid_status cut_range(cluster **clusters, int *count, finder *f)
+{
+    *count = find_clusters(clusters, f);
+    if (!arb_lt((*clusters)[0].ball, (*clusters)[1].ball))
+        return skid_diag_cannot(f->diag, "the range of %s is too narrow", parameter_name(f));
+    for (int k = 0; k + 1 < *count; k++)
+        SKID_TRY(check_gap(f, *clusters + k));
+    return SKID_OK;
+}
+
+/* The exact zeros come first, since they may show that there is nowhere to walk. */
+static skid_status find_zeros(cluster **clusters, int *count, finder *f)
+{
+    bool *watched = SKID_NEW(f->arena, bool, f->events.count);
+    bool walk = f->branch->steady->unknown_count > 0;
+    for (int k = 0; k < f->events.count; k++) {
+        watched[k] = !isolate(f, k);
+        walk |= watched[k];
+    }
+    SKID_TRY(cut_range(clusters, count, f));
+    if (!walk)
+        return SKID_OK;
+    SKID_TRY(skid_branch_zeros(&f->zeros, &f->zero_count, f->branch, f->events.formulas, watched,
+                               f->events.count, f->diag));
+    return cut_range(clusters, count, f);
+}
+
+static skid_status examine_gap(skid_spectrum *spectrum, finder *f, const cluster *left)
+{
+    skid_values at;
+    SKID_TRY(skid_branch_values(&at, f->branch, inside_gap(f, left), f->diag));
     const skid_polynomial p =
         skid_polynomial_substitute(f->graph, f->polynomial, at.symbols, at.values, at.count);
     if (skid_spectrum_find(spectrum, f->graph, p, f->diag) != SKID_OK)
@@ -172,13 +189,8 @@ static skid_status find_frequency(double *frequency, finder *f, const cluster *c
     arb_ptr balls = skid_arb_vector(f->arena, f->symbol_count);
     arb_set(balls, c->ball);
     if (f->symbol_count > 1) {
-        fmpq_t middle;
         skid_values at;
-        fmpq_init(middle);
-        arf_get_fmpq(middle, arb_midref(c->ball));
-        const skid_expr value = skid_number(f->graph, middle);
-        fmpq_clear(middle);
-        SKID_TRY(skid_branch_values(&at, f->branch, value, f->diag));
+        SKID_TRY(skid_branch_values(&at, f->branch, skid_midpoint(f->graph, c->ball), f->diag));
         for (int k = 1; k < f->symbol_count; k++) {
             skid_value_arb(balls + k, f->graph, skid_values_apply(f->graph, at, f->symbols[k]),
                            PRECISION);
@@ -260,11 +272,9 @@ skid_status skid_variation_find(skid_variation *variation, const skid_branch *br
     for (int k = 0; k < steady->unknown_count; k++)
         SKID_APPEND(f.arena, f.symbols, f.symbol_count, steady->unknowns[k]);
     SKID_TRY(find_events(&f));
-    SKID_TRY(find_zeros(&f));
     cluster *clusters;
-    const int count = find_clusters(&clusters, &f);
-    if (!arb_lt(clusters[0].ball, clusters[1].ball))
-        return skid_diag_cannot(diag, "the range of %s is too narrow", parameter_name(&f));
+    int count;
+    SKID_TRY(find_zeros(&clusters, &count, &f));
 
     *variation = (skid_variation){.parameter = branch->parameter};
     skid_spectrum below, above;

@@ -5,9 +5,11 @@
 #include "algebra/calculus.h"
 #include "algebra/ring.h"
 #include "algebra/simplify.h"
+#include "algebra/symbol.h"
 
 /* A double root is only half as accurate as the coefficients. */
 enum { PRECISION = 256, COMMON_ROOT_BITS = 40 };
+enum { MAX_GENERAL_COEFFICIENTS = 11 };
 
 static void add_event(skid_events *events, skid_graph *graph, skid_expr formula, skid_event event,
                       const skid_expr symbols[], int count)
@@ -28,6 +30,31 @@ static void add_event(skid_events *events, skid_graph *graph, skid_expr formula,
         SKID_APPEND(arena, events->formulas, length, powers[k].base);
         SKID_APPEND(arena, events->events, events->count, event);
     }
+}
+
+static skid_polynomial named(skid_graph *graph, skid_polynomial p, skid_expr names[],
+                             skid_expr values[], int *count)
+{
+    const skid_polynomial result = {p.degree, names + *count};
+    for (int k = 0; k <= p.degree; k++, ++*count) {
+        names[*count] = skid_symbol_dummy(graph, *count);
+        values[*count] = p.coefficients[k];
+    }
+    return result;
+}
+
+/* Where it is too large to multiply out, the resultant of general polynomials serves as a recipe.
+ */
+static skid_expr resultant_of(skid_graph *graph, skid_polynomial a, skid_polynomial b)
+{
+    const skid_expr resultant = skid_polynomial_resultant(graph, a, b);
+    if (resultant != SKID_NONE || a.degree + b.degree + 2 > MAX_GENERAL_COEFFICIENTS)
+        return resultant;
+    skid_expr names[MAX_GENERAL_COEFFICIENTS], values[MAX_GENERAL_COEFFICIENTS];
+    int count = 0;
+    a = named(graph, a, names, values, &count);
+    b = named(graph, b, names, values, &count);
+    return skid_substitute(graph, skid_polynomial_resultant(graph, a, b), names, values, count);
 }
 
 /* With f(s) = E(s^2) + s O(s^2), roots s and -s make E and O share a root; their resultant is
@@ -56,7 +83,7 @@ bool skid_events_find(skid_events *events, skid_graph *graph, skid_polynomial p,
         const skid_event flutter = {SKID_EVENT_FLUTTER,
                                     odd.degree < 0 ? skid_polynomial_derivative(graph, even) : even,
                                     odd.degree < 0 ? even : odd};
-        const skid_expr resultant = skid_polynomial_resultant(graph, flutter.first, flutter.second);
+        const skid_expr resultant = resultant_of(graph, flutter.first, flutter.second);
         if (resultant == SKID_NONE || skid_zero_test(graph, resultant) != SKID_NOT_ZERO)
             return false;
         add_event(events, graph, resultant, flutter, symbols, count);

@@ -7,6 +7,7 @@
 
 #include "algebra/calculus.h"
 #include "algebra/matrix.h"
+#include "stability/inequalities.h"
 #include "stability/polynomial.h"
 
 enum { MAX_STEPS = 200, MAX_GENERAL_RANK_ENTRIES = 64 };
@@ -54,15 +55,10 @@ static locus tidied(const search *s, locus l)
     for (int k = 0; k < l.count; k++) {
         skid_expr e = skid_simplify_within(s->graph, l.equations[k], SKID_BUDGET_QUICK);
         e = e == SKID_NONE ? l.equations[k] : e;
-        if (e != SKID_UNDEFINED && !skid_contains_any(s->graph, e, l.variables, l.freedom))
-            continue;
-        int place = result.count++;
-        for (; place > 0 &&
-               skid_tree_size(s->graph, result.equations[place - 1]) > skid_tree_size(s->graph, e);
-             place--)
-            result.equations[place] = result.equations[place - 1];
-        result.equations[place] = e;
+        if (e == SKID_UNDEFINED || skid_contains_any(s->graph, e, l.variables, l.freedom))
+            result.equations[result.count++] = e;
     }
+    skid_sort_by_length(s->graph, result.equations, result.count);
     return result;
 }
 

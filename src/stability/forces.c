@@ -1,10 +1,10 @@
 #include "stability/forces.h"
 
-#include "algebra/calculus.h"
 #include "algebra/matrix.h"
 #include "algebra/sign.h"
+#include "stability/inequalities.h"
 
-enum { MAX_INERTIA_SIZE = 4 };
+enum { PRECISION = 512, MAX_TESTED_SIZE = 100000 };
 
 /* Square matrices of one size. */
 typedef struct {
@@ -13,207 +13,81 @@ typedef struct {
     int n;
 } squares;
 
-static skid_expr *product(const squares *s, const skid_expr a[], const skid_expr b[])
+/* The signs of the characteristic polynomial's coefficients, if balls show them all. */
+static bool signs_in_balls(skid_signs signs[], const squares *s, const skid_expr matrix[])
 {
-    return skid_matrix_product(s->arena, s->graph, a, b, s->n, s->n, s->n);
-}
-
-static skid_expr *transposed(const squares *s, const skid_expr a[])
-{
-    return skid_matrix_transpose(s->arena, a, s->n, s->n);
-}
-
-/* a + b or a - b */
-static skid_expr *combined(const squares *s, skid_op op, const skid_expr a[], const skid_expr b[])
-{
-    skid_expr *result = SKID_NEW(s->arena, skid_expr, s->n * s->n);
-    for (int k = 0; k < s->n * s->n; k++)
-        result[k] = skid_apply(s->graph, op, a[k], b[k]);
-    return result;
-}
-
-static skid_expr *block(const squares *s, const skid_linear *linear, const int rows[],
-                        const int columns[])
-{
-    skid_expr *result = SKID_NEW(s->arena, skid_expr, s->n * s->n);
-    for (int k = 0; k < s->n * s->n; k++)
-        result[k] = linear->matrix[rows[k / s->n] * linear->size + columns[k % s->n]];
-    return result;
-}
-
-/* The places of the free variables of one kind; returns how many. */
-static int free_of_kind(int **places, const skid_steady *steady, const skid_linear *linear,
-                        skid_variable_kind kind)
-{
-    int count = 0;
-    *places = SKID_NEW(skid_graph_arena(steady->graph), int, linear->size);
-    for (int k = 0; k < linear->size; k++)
-        if (steady->model->system->kinds[linear->free[k]] == kind)
-            (*places)[count++] = k;
-    return count;
-}
-
-/* The second derivatives of the kinetic energy along the tangents of the free speeds. */
-static skid_expr *inertia(const squares *s, const skid_steady *steady, const skid_linear *linear,
-                          const int speeds[])
-{
-    const int n = steady->dimension;
-    skid_expr *gradient = SKID_NEW(s->arena, skid_expr, n);
-    skid_expr *tangents = SKID_NEW(s->arena, skid_expr, s->n * n);
-    skid_expr *momenta, *hessian = SKID_NEW(s->arena, skid_expr, s->n * s->n);
-    for (int k = 0; k < s->n * n; k++)
-        tangents[k] = linear->basis[k % n * linear->size + speeds[k / n]];
-    skid_gradient(gradient, s->graph, steady->kinetic, steady->variables, n);
-    momenta = skid_matrix_product(s->arena, s->graph, tangents, gradient, s->n, n, 1);
-    for (int k = 0; k < s->n; k++)
-        skid_derive_all(hessian + k * s->n, s->graph, momenta, s->n, steady->variables,
-                        tangents + k * n, n);
-    hessian = skid_steady_at(steady, hessian, s->n * s->n);
-    skid_simplify_together(hessian, s->graph, s->n * s->n);
-    return hessian;
-}
-
-/* From q' = D q + B u and u' = E q + F u, with u = B^-1 (q' - D q):
- * q'' = (D + B F B^-1) q' + (B E - B F B^-1 D) q. */
-static skid_matrices from_lagrangian(const skid_steady *steady, const skid_linear *linear)
-{
-    int *q, *u;
-    const squares s = {steady->graph, skid_graph_arena(steady->graph),
-                       free_of_kind(&q, steady, linear, SKID_VARIABLE_COORDINATE)};
-    if (s.n != free_of_kind(&u, steady, linear, SKID_VARIABLE_SPEED) || 2 * s.n != linear->size)
-        return (skid_matrices){0};
-    const skid_expr *d = block(&s, linear, q, q), *b = block(&s, linear, q, u);
-    skid_expr *inverse = SKID_NEW(s.arena, skid_expr, s.n * s.n);
-    if (!skid_matrix_invert(inverse, s.graph, b, s.n))
-        return (skid_matrices){0};
-    const skid_expr *turned = product(&s, product(&s, b, block(&s, linear, u, u)), inverse);
-    const skid_expr *by_rate = combined(&s, SKID_OP_ADD, d, turned);
-    const skid_expr *by_place =
-        combined(&s, SKID_OP_SUB, product(&s, turned, d), product(&s, b, block(&s, linear, u, q)));
-    skid_matrices m = {.size = s.n, .coordinates = SKID_NEW(s.arena, skid_expr, s.n)};
-    for (int k = 0; k < s.n; k++)
-        m.coordinates[k] = steady->variables[linear->free[q[k]]];
-    m.mass =
-        product(&s, product(&s, transposed(&s, inverse), inertia(&s, steady, linear, u)), inverse);
-    m.damping =
-        combined(&s, SKID_OP_SUB, skid_zeros(s.arena, s.n * s.n), product(&s, m.mass, by_rate));
-    m.stiffness = product(&s, m.mass, by_place);
-    return m;
-}
-
-/* The variable whose rate is called so, or SKID_NONE. */
-static skid_expr integral_of(const skid_steady *steady, skid_expr rate)
-{
-    for (int k = 0; k < steady->dimension; k++)
-        if (skid_symbol_rate(steady->graph, steady->variables[k]) == rate)
-            return steady->variables[k];
-    return SKID_NONE;
-}
-
-/* An equation may have been typed with either sign; the one with positive mass is taken. */
-static void orient_rows(skid_matrices *m, skid_graph *graph)
-{
-    skid_expr *all[] = {m->mass, m->damping, m->stiffness};
-    for (int i = 0; i < m->size; i++) {
-        if (skid_sign(graph, m->mass[i * m->size + i]) != SKID_SIGN_NEGATIVE)
-            continue;
-        for (int k = 0; k < 3 * m->size; k++) {
-            skid_expr *entry = &all[k % 3][i * m->size + k / 3];
-            *entry = skid_neg(graph, *entry);
-        }
+    arb_poly_t p;
+    arb_poly_init(p);
+    skid_characteristic_balls(p, s->graph, matrix, s->n, PRECISION);
+    bool shown = true;
+    for (int k = 0; k < s->n; k++) {
+        arb_srcptr c = p->coeffs + k;
+        signs[k] = arb_is_zero(c)       ? SKID_SIGN_ZERO
+                   : arb_is_positive(c) ? SKID_SIGN_POSITIVE
+                                        : SKID_SIGN_NEGATIVE;
+        shown = shown && (arb_is_zero(c) || arb_is_nonzero(c));
     }
-}
-
-static skid_matrices from_equations(const skid_steady *steady)
-{
-    skid_graph *graph = steady->graph;
-    skid_arena *arena = skid_graph_arena(graph);
-    const int n = steady->model->ode_count;
-    const skid_expr *highest = steady->model->ode_highest;
-    skid_matrices m = {.size = n, .coordinates = SKID_NEW(arena, skid_expr, n)};
-    skid_expr *rates = SKID_NEW(arena, skid_expr, n);
-    for (int k = 0; k < n; k++) {
-        rates[k] = integral_of(steady, highest[k]);
-        m.coordinates[k] = rates[k] == SKID_NONE ? SKID_NONE : integral_of(steady, rates[k]);
-        if (m.coordinates[k] == SKID_NONE)
-            return (skid_matrices){0};
-    }
-    const skid_expr *by[] = {highest, rates, m.coordinates};
-    skid_expr **results[] = {&m.mass, &m.damping, &m.stiffness};
-    for (int k = 0; k < 3; k++) {
-        *results[k] = skid_steady_jacobian(steady, steady->ode_residuals, n, by[k], n);
-        skid_substitute_all(*results[k], graph, *results[k], n * n, highest, skid_zeros(arena, n),
-                            n);
-    }
-    orient_rows(&m, graph);
-    return m;
-}
-
-skid_matrices skid_matrices_find(const skid_steady *steady, const skid_linear *linear)
-{
-    skid_graph *graph = steady->graph;
-    const skid_matrices m =
-        steady->kinetic == SKID_NONE ? from_equations(steady) : from_lagrangian(steady, linear);
-    skid_expr *all[] = {m.mass, m.damping, m.stiffness};
-    for (int k = 0; k < 3 && m.size > 0; k++) {
-        const bool simplified = skid_simplify_together(all[k], graph, m.size * m.size);
-        for (int j = 0; j < m.size * m.size; j++)
-            if (all[k][j] == SKID_UNDEFINED ||
-                (!simplified && !skid_is_constant(graph, all[k][j])) ||
-                skid_contains(graph, all[k][j], SKID_TIME))
-                return (skid_matrices){0};
-    }
-    return m;
-}
-
-skid_expr skid_inertia_determinant(const skid_steady *steady, const skid_linear *linear)
-{
-    int *speeds;
-    const squares s = {steady->graph, skid_graph_arena(steady->graph),
-                       free_of_kind(&speeds, steady, linear, SKID_VARIABLE_SPEED)};
-    if (steady->kinetic == SKID_NONE || s.n == 0 || s.n > MAX_INERTIA_SIZE)
-        return SKID_ONE;
-    const skid_expr determinant =
-        skid_matrix_determinant(s.graph, inertia(&s, steady, linear, speeds), s.n);
-    /* A declared kinetic energy may be wrong: it is believed only if the values bear it out. */
-    const skid_signs signs =
-        skid_sign(s.graph, skid_values_apply(s.graph, steady->values, determinant));
-    return determinant != SKID_UNDEFINED && (signs & SKID_SIGN_POSITIVE) ? determinant : SKID_ONE;
+    arb_poly_clear(p);
+    return shown;
 }
 
 /* The eigenvalues are real, so Descartes' rule of signs counts the positive ones exactly. */
 static skid_signature signature_of(const squares *s, const skid_expr matrix[])
 {
-    const skid_polynomial p = skid_polynomial_characteristic(s->graph, matrix, s->n);
-    skid_signature result = {.known = true};
-    skid_signs last = SKID_SIGN_POSITIVE;
-    for (int k = s->n - 1; k >= 0; k--) {
-        if (skid_is_zero(s->graph, p.coefficients[k])) {
-            result.zero++;
-            continue;
+    skid_signs *signs = SKID_NEW(s->arena, skid_signs, s->n), last = SKID_SIGN_POSITIVE;
+    if (!signs_in_balls(signs, s, matrix)) {
+        const skid_polynomial p = skid_polynomial_characteristic(s->graph, matrix, s->n);
+        for (int k = 0; k < s->n; k++) {
+            signs[k] = skid_sign(s->graph, p.coefficients[k]);
+            if (signs[k] & (signs[k] - 1))
+                return (skid_signature){0};
         }
-        const skid_signs signs = skid_sign(s->graph, p.coefficients[k]);
-        if (signs != SKID_SIGN_POSITIVE && signs != SKID_SIGN_NEGATIVE)
-            return (skid_signature){0};
-        result.zero = 0;
-        result.positive += signs != last;
-        last = signs;
+    }
+    skid_signature result = {.known = true};
+    for (int k = s->n - 1; k >= 0; k--) {
+        result.zero = signs[k] == SKID_SIGN_ZERO ? result.zero + 1 : 0;
+        if (signs[k] != SKID_SIGN_ZERO && signs[k] != last) {
+            result.positive++;
+            last = signs[k];
+        }
     }
     result.negative = s->n - result.zero - result.positive;
     return result;
 }
 
-static bool is_zero_matrix(const squares *s, const skid_expr matrix[])
+/* Whether the whole matrix is zero.  Balls look at every entry; algebra stops at its first failure.
+ */
+static skid_zeroness test_matrix(const squares *s, const skid_expr matrix[])
 {
+    arb_srcptr balls = skid_constant_balls(s->arena, s->graph, matrix, s->n * s->n, PRECISION);
     for (int k = 0; k < s->n * s->n; k++)
-        if (!skid_is_zero(s->graph, matrix[k]))
-            return false;
-    return true;
+        if (arb_is_nonzero(balls + k))
+            return SKID_NOT_ZERO;
+    skid_zeroness result = SKID_IS_ZERO;
+    for (int k = 0; k < s->n * s->n && result == SKID_IS_ZERO; k++)
+        result = skid_tree_size(s->graph, matrix[k]) <= MAX_TESTED_SIZE
+                     ? skid_zero_test(s->graph, matrix[k])
+                     : SKID_MAYBE_ZERO;
+    return result;
 }
 
+/* The matrix plus or minus its transpose. */
 static skid_expr *twice_part(const squares *s, skid_op op, const skid_expr matrix[])
 {
-    return combined(s, op, matrix, transposed(s, matrix));
+    skid_expr *result = skid_matrix_transpose(s->arena, matrix, s->n, s->n);
+    for (int k = 0; k < s->n * s->n; k++)
+        result[k] = skid_apply(s->graph, op, matrix[k], result[k]);
+    return result;
+}
+
+static bool is_symmetric(const squares *s, const skid_expr matrix[])
+{
+    return test_matrix(s, twice_part(s, SKID_OP_SUB, matrix)) == SKID_IS_ZERO;
+}
+
+static bool is_definite(const squares *s, const skid_expr matrix[])
+{
+    return is_symmetric(s, matrix) && signature_of(s, matrix).positive == s->n;
 }
 
 skid_forces skid_forces_classify(skid_graph *graph, const skid_matrices *m)
@@ -222,13 +96,14 @@ skid_forces skid_forces_classify(skid_graph *graph, const skid_matrices *m)
     const squares s = {graph, &arena, m->size};
     const skid_expr *damping = twice_part(&s, SKID_OP_ADD, m->damping);
     const skid_expr *stiffness = twice_part(&s, SKID_OP_ADD, m->stiffness);
+    const skid_zeroness skew = test_matrix(&s, twice_part(&s, SKID_OP_SUB, m->stiffness));
     const skid_forces forces = {
-        .mass_is_definite = is_zero_matrix(&s, twice_part(&s, SKID_OP_SUB, m->mass)) &&
-                            signature_of(&s, m->mass).positive == s.n,
-        .damped = !is_zero_matrix(&s, damping),
-        .gyroscopic = !is_zero_matrix(&s, twice_part(&s, SKID_OP_SUB, m->damping)),
-        .potential = !is_zero_matrix(&s, stiffness),
-        .circulatory = !is_zero_matrix(&s, twice_part(&s, SKID_OP_SUB, m->stiffness)),
+        .mass_is_definite = m->is_kinetic || is_definite(&s, m->mass),
+        .damped = test_matrix(&s, damping) == SKID_NOT_ZERO,
+        .gyroscopic = test_matrix(&s, twice_part(&s, SKID_OP_SUB, m->damping)) == SKID_NOT_ZERO,
+        .potential = test_matrix(&s, stiffness) == SKID_NOT_ZERO,
+        .circulatory = skew == SKID_NOT_ZERO,
+        .may_be_circulatory = skew == SKID_MAYBE_ZERO && !m->has_potential,
         .damping = signature_of(&s, damping),
         .stiffness = signature_of(&s, stiffness),
     };
@@ -243,7 +118,7 @@ skid_theorem skid_forces_theorem(const skid_forces *forces)
         return SKID_THEOREM_NONE;
     if (forces->circulatory)
         return SKID_THEOREM_CIRCULATORY;
-    if (!g.known || !c.known || g.negative > 0)
+    if (forces->may_be_circulatory || !g.known || !c.known || g.negative > 0)
         return SKID_THEOREM_NONE;
     if (c.negative == 0 && c.zero > 0)
         return SKID_THEOREM_THRESHOLD;
@@ -252,4 +127,34 @@ skid_theorem skid_forces_theorem(const skid_forces *forces)
     if (g.zero == 0)
         return SKID_THEOREM_COUNTED;
     return c.negative % 2 && c.zero == 0 ? SKID_THEOREM_ODD : SKID_THEOREM_GYROSCOPIC;
+}
+
+/* Sylvester's criterion.  The minors grow from the last corner, where a chain has its tip. */
+static skid_conditions definiteness(const squares *s, const skid_expr matrix[])
+{
+    skid_expr *minors = SKID_NEW(s->arena, skid_expr, s->n);
+    skid_expr *corner = SKID_NEW(s->arena, skid_expr, s->n * s->n);
+    for (int size = 1; size <= s->n; size++) {
+        const int first = s->n - size;
+        for (int k = 0; k < size * size; k++)
+            corner[k] = matrix[(first + k / size) * s->n + first + k % size];
+        minors[size - 1] = skid_matrix_determinant(s->graph, corner, size);
+    }
+    skid_conditions result = {.known = true};
+    result.count = skid_inequalities_reduce(&result.formulas, s->graph, minors, s->n, SKID_ONE);
+    return result;
+}
+
+bool skid_forces_conditions(skid_conditions *stable, skid_conditions *marginal, skid_graph *graph,
+                            const skid_matrices *m)
+{
+    const squares s = {graph, skid_graph_arena(graph), m->size};
+    if (s.n == 0 || !is_symmetric(&s, m->stiffness) || !(m->is_kinetic || is_definite(&s, m->mass)))
+        return false;
+    const bool undamped = test_matrix(&s, m->damping) == SKID_IS_ZERO;
+    if (!undamped && !is_definite(&s, twice_part(&s, SKID_OP_ADD, m->damping)))
+        return false;
+    *stable = skid_conditions_of_verdict(graph, SKID_MARGINAL);
+    *(undamped ? marginal : stable) = definiteness(&s, m->stiffness);
+    return true;
 }

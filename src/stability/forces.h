@@ -1,22 +1,9 @@
-/* forces.h - the linearisation as M q'' + G q' + C q = 0, and the kinds of force in it. */
+/* forces.h - the kinds of force in M q'' + G q' + C q = 0, and what follows from them. */
 #ifndef SKID_STABILITY_FORCES_H
 #define SKID_STABILITY_FORCES_H
 
-#include "stability/linear.h"
-
-typedef struct {
-    int size; /* 0 where the linearisation has no such form */
-    skid_expr *coordinates, *mass, *damping, *stiffness;
-} skid_matrices;
-
-/* Equations given outright have the form if all are of second order.  A Lagrangian system has it
- * if the free speeds are as many as the free coordinates and fix their rates; M is then the matrix
- * of the kinetic energy. */
-skid_matrices skid_matrices_find(const skid_steady *steady, const skid_linear *linear);
-
-/* The determinant of the kinetic energy's matrix in the free speeds, which is positive; SKID_ONE
- * if there is none, or it is large. */
-skid_expr skid_inertia_determinant(const skid_steady *steady, const skid_linear *linear);
+#include "stability/hurwitz.h"
+#include "stability/matrices.h"
 
 /* How many eigenvalues of a symmetric matrix have each sign. */
 typedef struct {
@@ -26,7 +13,8 @@ typedef struct {
 
 typedef struct {
     bool mass_is_definite; /* symmetric and positive: without that the rest means little */
-    bool damped, gyroscopic, potential, circulatory; /* the four parts that may not be zero */
+    bool damped, gyroscopic, potential, circulatory; /* the parts proved not to be zero */
+    bool may_be_circulatory;                         /* that part cannot be told from zero */
     skid_signature damping, stiffness;               /* of the symmetric parts of G and C */
 } skid_forces;
 
@@ -46,5 +34,11 @@ typedef enum {
 } skid_theorem;
 
 skid_theorem skid_forces_theorem(const skid_forces *forces);
+
+/* Where those theorems hold for all values of the parameters, the conditions that C is positive
+ * definite are far shorter than Hurwitz's.  This stores them as stable under complete dissipation,
+ * or as marginal where G = 0, and says whether it did. */
+bool skid_forces_conditions(skid_conditions *stable, skid_conditions *marginal, skid_graph *graph,
+                            const skid_matrices *matrices);
 
 #endif

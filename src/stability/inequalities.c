@@ -5,8 +5,8 @@
 #include "algebra/simplify.h"
 #include "stability/polynomial.h"
 
-/* How often, and on formulas of what size, a square is completed. */
-enum { SQUARE_DEPTH = 2, SQUARE_SIZE = 120 };
+/* How often a square is completed, and the sizes of formula past which that and grouping stop. */
+enum { SQUARE_DEPTH = 2, SQUARE_SIZE = 120, GROUPING_SIZE = 1000 };
 
 typedef struct {
     skid_expr base;
@@ -139,6 +139,54 @@ static void cancel(table *t, product products[], int count)
     }
 }
 
+/* An inequality that gives one symbol's sign may fix that of other factors: with b > 0, so is
+ * b + k^2.  An exponential stands in for the symbol, to carry its sign. */
+static void use_symbol_signs(table *t, product products[], int count)
+{
+    skid_graph *graph = t->graph;
+    skid_expr *symbols = SKID_NEW(&t->arena, skid_expr, count);
+    skid_expr *signed_symbols = SKID_NEW(&t->arena, skid_expr, count);
+    int known = 0;
+    for (int k = 0; k < count; k++) {
+        const skid_expr base =
+            products[k].count == 1 ? t->factors[products[k].factors[0]].base : SKID_ONE;
+        if (skid_op_of(graph, base) != SKID_OP_SYMBOL ||
+            skid_contains_any(graph, base, symbols, known))
+            continue;
+        symbols[known] = base;
+        signed_symbols[known++] =
+            skid_scale(graph, skid_call(graph, SKID_OP_EXP, base), products[k].negated ? -1 : 1, 1);
+    }
+    for (int index = 0; index < t->factor_count; index++) {
+        factor *f = &t->factors[index];
+        const skid_signs signs = skid_sign_as_written(
+            graph, skid_substitute(graph, f->base, symbols, signed_symbols, known));
+        if (skid_op_of(graph, f->base) == SKID_OP_SYMBOL ||
+            (signs != SKID_SIGN_POSITIVE && signs != SKID_SIGN_NEGATIVE))
+            continue;
+        f->must_not_vanish = false;
+        const product sign = {signs == SKID_SIGN_NEGATIVE, 1, &index};
+        for (int k = 1; k < count; k++)
+            if (holds_factor(products[k], index))
+                products[k] = times(t, products[k], sign);
+    }
+}
+
+/* The shortest of e and its forms in powers of one symbol, such as r (l - r) - k^2. */
+static skid_expr grouped(table *t, skid_expr e)
+{
+    skid_expr *symbols, best = e;
+    const int count = skid_tree_size(t->graph, e) <= GROUPING_SIZE
+                          ? skid_find_nodes(&symbols, &t->arena, t->graph, &e, 1, SKID_OP_SYMBOL)
+                          : 0;
+    for (int k = 0; k < count; k++) {
+        const skid_expr form = skid_collected(t->graph, e, &symbols[k], 1);
+        if (skid_tree_size(t->graph, form) < skid_tree_size(t->graph, best))
+            best = form;
+    }
+    return best;
+}
+
 /* The last factor takes the minus sign, so that k - w^2 is not written -(w^2 - k). */
 static skid_expr formula_of(table *t, product p)
 {
@@ -147,7 +195,7 @@ static skid_expr formula_of(table *t, product p)
         skid_expr base = t->factors[p.factors[k]].base;
         if (p.negated && k == p.count - 1)
             base = skid_simplify(t->graph, skid_neg(t->graph, base));
-        result = skid_mul(t->graph, result, base);
+        result = skid_mul(t->graph, result, grouped(t, base));
     }
     return result;
 }
@@ -170,6 +218,7 @@ int skid_inequalities_reduce(skid_expr **reduced, skid_graph *graph, const skid_
     for (int k = 0; k < count; k++)
         products[k + 1] = product_of(&t, formulas[k]);
     cancel(&t, products, count + 1);
+    use_symbol_signs(&t, products, count + 1);
 
     int length = 0;
     bool contradicts = false;
@@ -189,6 +238,19 @@ int skid_inequalities_reduce(skid_expr **reduced, skid_graph *graph, const skid_
         (*reduced)[0] = t.vanishes ? SKID_ZERO : skid_integer(graph, -1);
         length = 1;
     }
+    skid_sort_by_length(graph, *reduced, length);
     skid_arena_clear(&t.arena);
     return length;
+}
+
+void skid_sort_by_length(const skid_graph *graph, skid_expr formulas[], int count)
+{
+    for (int k = 1; k < count; k++)
+        for (int j = k;
+             j > 0 && skid_tree_size(graph, formulas[j - 1]) > skid_tree_size(graph, formulas[j]);
+             j--) {
+            const skid_expr longer = formulas[j - 1];
+            formulas[j - 1] = formulas[j];
+            formulas[j] = longer;
+        }
 }

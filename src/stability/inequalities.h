@@ -11,4 +11,7 @@
 int skid_inequalities_reduce(skid_expr **reduced, skid_graph *graph, const skid_expr formulas[],
                              int count, skid_expr known);
 
+/* Puts the shortest formulas first, and otherwise keeps the order. */
+void skid_sort_by_length(const skid_graph *graph, skid_expr formulas[], int count);
+
 #endif

@@ -8,27 +8,25 @@
 #include "algebra/symbol.h"
 #include "stability/polynomial.h"
 
-enum { PRECISION = 256, SHORT_BITS = 32, MAX_CANDIDATES = 4 };
+enum { PRECISION = 256, MAX_CANDIDATES = 4 };
 
-skid_values skid_values_with(skid_graph *graph, skid_values values, skid_expr symbol,
-                             skid_expr value)
+/* The root of the fraction's numerator, if that is a square, over that of its denominator,
+ * likewise.
+ */
+static skid_expr square_part(skid_graph *graph, const fmpq_t number)
 {
-    skid_arena *arena = skid_graph_arena(graph);
-    skid_values result = {0, SKID_NEW(arena, skid_expr, values.count + 1),
-                          SKID_NEW(arena, skid_expr, values.count + 1)};
-    for (int k = 0; k <= values.count; k++) {
-        const bool added = k == values.count;
-        if (added ? value == SKID_NONE : values.symbols[k] == symbol)
-            continue;
-        result.symbols[result.count] = added ? symbol : values.symbols[k];
-        result.values[result.count++] = added ? value : values.values[k];
-    }
+    fmpq_t root;
+    fmpq_init(root);
+    fmpq_abs(root, number);
+    fmpz *parts[] = {fmpq_numref(root), fmpq_denref(root)};
+    for (int k = 0; k < 2; k++)
+        if (fmpz_is_square(parts[k]) && !fmpz_is_zero(parts[k]))
+            fmpz_sqrt(parts[k], parts[k]);
+        else
+            fmpz_one(parts[k]);
+    const skid_expr result = skid_number(graph, root);
+    fmpq_clear(root);
     return result;
-}
-
-skid_expr skid_values_apply(skid_graph *graph, skid_values values, skid_expr e)
-{
-    return skid_substitute(graph, e, values.symbols, values.values, values.count);
 }
 
 /* A square root of e, of either sign, with the squares taken out from under it. */
@@ -36,12 +34,31 @@ static skid_expr either_root(skid_graph *graph, skid_expr e)
 {
     skid_power *powers;
     const int count = skid_factor(&powers, skid_graph_arena(graph), graph, e);
-    skid_expr outside = SKID_ONE, inside = count > 0 ? SKID_ONE : e;
-    for (int k = 0; k < count; k++) {
+    if (count < 1)
+        return skid_call(graph, SKID_OP_SQRT, e);
+    skid_expr outside = square_part(graph, skid_number_of(graph, powers[0].base));
+    skid_expr inside = skid_div(graph, powers[0].base, skid_mul(graph, outside, outside));
+    for (int k = 1; k < count; k++) {
         outside = skid_mul(graph, outside, skid_pow_si(graph, powers[k].base, powers[k].power / 2));
         inside = skid_mul(graph, inside, skid_pow_si(graph, powers[k].base, powers[k].power % 2));
     }
-    return skid_mul(graph, outside, skid_call(graph, SKID_OP_SQRT, inside));
+    return skid_mul(graph, outside, skid_call(graph, SKID_OP_SQRT, skid_simplify(graph, inside)));
+}
+
+/* e in factors, with a leading minus sign taken into a difference where there is one. */
+static skid_expr factored(skid_graph *graph, skid_expr e)
+{
+    e = skid_factored(graph, e);
+    skid_power *powers;
+    const int count =
+        skid_has_minus(graph, e) ? skid_factor(&powers, skid_graph_arena(graph), graph, e) : 0;
+    for (int k = count - 1; k > 0; k--) {
+        const skid_expr opposite = skid_simplify(graph, skid_neg(graph, powers[k].base));
+        const skid_expr other = skid_neg(graph, skid_replace(graph, e, powers[k].base, opposite));
+        if (!skid_has_minus(graph, opposite) && skid_is_zero(graph, skid_sub(graph, other, e)))
+            return other;
+    }
+    return e;
 }
 
 /* The roots of a polynomial of degree 1 or 2, or of degree 2 in x^2.  Returns their count. */
@@ -49,7 +66,7 @@ static int algebraic_roots(skid_expr roots[MAX_CANDIDATES], skid_graph *graph, s
 {
     const skid_expr *c = p.coefficients;
     if (p.degree == 1) {
-        roots[0] = skid_factored(graph, skid_neg(graph, skid_div(graph, c[0], c[1])));
+        roots[0] = factored(graph, skid_neg(graph, skid_div(graph, c[0], c[1])));
         return 1;
     }
     if ((p.degree == 2 || p.degree == 4) && skid_polynomial_part(graph, p, 1).degree < 0) {
@@ -154,68 +171,4 @@ skid_expr skid_invert(skid_graph *graph, skid_expr equation, skid_expr x, const 
         }
     }
     return SKID_NONE;
-}
-
-static void simplest_fraction(fmpq_t result, const arf_t low, const arf_t high)
-{
-    fmpq_t ends[2];
-    fmpq_init(ends[0]);
-    fmpq_init(ends[1]);
-    arf_get_fmpq(ends[0], low);
-    arf_get_fmpq(ends[1], high);
-    if (arf_sgn(low) <= 0 && arf_sgn(high) >= 0)
-        fmpq_zero(result);
-    else
-        fmpq_simplest_between(result, ends[0], ends[1]);
-    fmpq_clear(ends[1]);
-    fmpq_clear(ends[0]);
-}
-
-skid_expr skid_simplest_between(skid_graph *graph, const arb_t low, const arb_t high)
-{
-    arf_t from, to, quarter;
-    fmpq_t fraction;
-    arf_init(from);
-    arf_init(to);
-    arf_init(quarter);
-    fmpq_init(fraction);
-    arb_get_ubound_arf(from, low, ARF_PREC_EXACT);
-    arb_get_lbound_arf(to, high, ARF_PREC_EXACT);
-    arf_sub(quarter, to, from, 32, ARF_RND_DOWN);
-    arf_mul_2exp_si(quarter, quarter, -2);
-    arf_add(from, from, quarter, ARF_PREC_EXACT, ARF_RND_DOWN);
-    arf_sub(to, to, quarter, ARF_PREC_EXACT, ARF_RND_DOWN);
-    simplest_fraction(fraction, from, to);
-    const skid_expr result = skid_number(graph, fraction);
-    fmpq_clear(fraction);
-    arf_clear(quarter);
-    arf_clear(to);
-    arf_clear(from);
-    return result;
-}
-
-skid_expr skid_recognise(skid_graph *graph, const arb_t ball)
-{
-    arb_t scaled;
-    arf_t low, high;
-    fmpq_t fraction;
-    arb_init(scaled);
-    arf_init(low);
-    arf_init(high);
-    fmpq_init(fraction);
-    const skid_expr units[] = {SKID_ONE, SKID_PI};
-    skid_expr result = SKID_NONE;
-    for (int k = 0; k < 2 && result == SKID_NONE && arb_is_finite(ball); k++) {
-        skid_value_arb(scaled, graph, units[k], PRECISION);
-        arb_div(scaled, ball, scaled, PRECISION);
-        arb_get_interval_arf(low, high, scaled, PRECISION);
-        simplest_fraction(fraction, low, high);
-        if (fmpq_height_bits(fraction) <= SHORT_BITS)
-            result = skid_mul(graph, skid_number(graph, fraction), units[k]);
-    }
-    fmpq_clear(fraction);
-    arf_clear(high);
-    arf_clear(low);
-    arb_clear(scaled);
-    return result;
 }

@@ -7,25 +7,8 @@
 
 /* Of a coefficient with parameters, written out. */
 enum { MAX_COEFFICIENT_SIZE = 100000 };
-
-bool skid_simplify_together(skid_expr formulas[], skid_graph *graph, int count)
-{
-    bool numbers = true;
-    for (int k = 0; k < count; k++)
-        numbers = numbers && skid_number_of(graph, formulas[k]);
-    if (numbers)
-        return true;
-    skid_arena arena = {0};
-    skid_normal *normal = skid_normal_new(&arena, graph, formulas, count, SKID_BUDGET_USUAL);
-    fmpz_mpoly_q_struct *forms = skid_ring_vector(&arena, count, skid_normal_ring(normal));
-    for (int k = 0; k < count; k++)
-        skid_normal_from(forms + k, formulas[k], normal);
-    const bool done = !skid_normal_failed(normal);
-    for (int k = 0; done && k < count; k++)
-        formulas[k] = skid_normal_to(forms + k, normal);
-    skid_arena_clear(&arena);
-    return done;
-}
+/* Past this size of matrix, or of an entry, irrational numbers are tried in balls first. */
+enum { MAX_EXACT_SIZE = 8, MAX_EXACT_ENTRY_SIZE = 2000, ROUNDED_BITS = 128 };
 
 static skid_status require_derivatives(const skid_expr entries[], int count, skid_diag *diag)
 {
@@ -115,10 +98,47 @@ static skid_status too_large(skid_diag *diag)
     return SKID_CANNOT;
 }
 
-skid_status skid_linearise(skid_linear *linear, const skid_steady *steady, skid_diag *diag)
+static bool suits_balls(const skid_linear *linear, const skid_graph *graph)
+{
+    const int count = linear->size * linear->size;
+    bool large = linear->size > MAX_EXACT_SIZE;
+    for (int k = 0; k < count; k++)
+        large |= skid_tree_size(graph, linear->matrix[k]) > MAX_EXACT_ENTRY_SIZE;
+    return large && skid_all_constant(graph, linear->matrix, count) &&
+           !skid_all_rational(graph, linear->matrix, count);
+}
+
+/* False if the case is degenerate, and so needs exact algebra. */
+static bool solve_in_balls(skid_linear *linear, const skid_steady *steady)
+{
+    skid_graph *graph = steady->graph;
+    skid_spectrum *spectrum = SKID_NEW(skid_graph_arena(graph), skid_spectrum, 1);
+    skid_diag ignored = {0};
+    arb_poly_t p;
+    arb_poly_init(p);
+    skid_characteristic_balls(p, graph, linear->matrix, linear->size, SKID_SPECTRUM_BALL_BITS);
+    linear->neutral = arb_is_nonzero(p->coeffs) ? 0 : skid_family_dimension(steady);
+    arb_poly_shift_right(p, p, linear->neutral);
+    if (skid_spectrum_of_balls(spectrum, graph, p, &ignored) == SKID_OK) {
+        arb_poly_set_round(p, p, ROUNDED_BITS);
+        linear->spectrum = spectrum;
+        linear->polynomial = (skid_polynomial){(int)p->length - 1,
+                                               skid_zeros(skid_graph_arena(graph), (int)p->length)};
+        for (slong k = 0; k < p->length; k++)
+            if (arb_is_nonzero(p->coeffs + k))
+                linear->polynomial.coefficients[k] = skid_midpoint(graph, p->coeffs + k);
+    }
+    arb_poly_clear(p);
+    skid_diag_clear(&ignored);
+    return linear->spectrum;
+}
+
+skid_status skid_linearise(skid_linear *linear, const skid_steady *steady, bool exact,
+                           skid_diag *diag)
 {
     skid_graph *graph = steady->graph;
     skid_arena *arena = skid_graph_arena(graph);
+    *linear = (skid_linear){0};
     SKID_TRY(find_tangents(linear, steady, diag));
     const int n = steady->dimension, size = linear->size;
     skid_expr *rates = SKID_NEW(arena, skid_expr, size);
@@ -127,11 +147,13 @@ skid_status skid_linearise(skid_linear *linear, const skid_steady *steady, skid_
     const skid_expr *jacobian = skid_steady_jacobian(steady, rates, size, steady->variables, n);
     SKID_TRY(require_derivatives(jacobian, size * n, diag));
     linear->matrix = skid_matrix_product(arena, graph, jacobian, linear->basis, size, n, size);
-    const bool simplified = skid_simplify_together(linear->matrix, graph, size * size);
+    if (!exact && suits_balls(linear, graph) && solve_in_balls(linear, steady))
+        return SKID_OK;
+    const bool simplified =
+        skid_simplify_all(linear->matrix, graph, linear->matrix, size * size, SKID_BUDGET_USUAL);
     SKID_TRY(require_autonomy(linear, steady, diag));
-    for (int k = 0; k < size * size; k++)
-        if (!simplified && !skid_is_constant(graph, linear->matrix[k]))
-            return too_large(diag);
+    if (!simplified && !skid_all_constant(graph, linear->matrix, size * size))
+        return too_large(diag);
 
     const skid_polynomial p = skid_polynomial_characteristic(graph, linear->matrix, size);
     for (int k = 0; k < size; k++)
@@ -141,5 +163,14 @@ skid_status skid_linearise(skid_linear *linear, const skid_steady *steady, skid_
     const bool regular = skid_steady_zero_test(steady, p.coefficients[0]) == SKID_NOT_ZERO;
     linear->neutral = regular ? 0 : skid_family_dimension(steady);
     linear->polynomial = skid_polynomial_shift(p, FLINT_MIN(linear->neutral, size));
+    return SKID_OK;
+}
+
+skid_status skid_linear_spectrum(skid_spectrum *spectrum, skid_graph *graph,
+                                 const skid_linear *linear, skid_diag *diag)
+{
+    if (!linear->spectrum)
+        return skid_spectrum_find(spectrum, graph, linear->polynomial, diag);
+    *spectrum = *linear->spectrum;
     return SKID_OK;
 }

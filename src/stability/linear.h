@@ -2,7 +2,7 @@
 #ifndef SKID_STABILITY_LINEAR_H
 #define SKID_STABILITY_LINEAR_H
 
-#include "stability/polynomial.h"
+#include "stability/spectrum.h"
 #include "stability/steady.h"
 
 /* z' = matrix z for the small changes z of the free variables.  Where there are invariants, those
@@ -13,13 +13,18 @@ typedef struct {
     skid_expr *matrix, *basis;
     int neutral;                /* zero roots that a family of steady states accounts for */
     skid_polynomial polynomial; /* det(s I - matrix)/s^neutral */
+    /* Only for a large matrix of irrational numbers, whose polynomial is then rounded. */
+    const skid_spectrum *spectrum;
 } skid_linear;
 
 /* At a settled point.  SKID_CANNOT where the result depends on time, the equations have no
- * derivative, or a formula with parameters is past the budget. */
-skid_status skid_linearise(skid_linear *linear, const skid_steady *steady, skid_diag *diag);
+ * derivative, or a formula with parameters is past the budget.  Unless exact, the polynomial may be
+ * rounded. */
+skid_status skid_linearise(skid_linear *linear, const skid_steady *steady, bool exact,
+                           skid_diag *diag);
 
-/* Simplifies formulas that share their parts; false, with no change, past the budget. */
-bool skid_simplify_together(skid_expr formulas[], skid_graph *graph, int count);
+/* The roots, where the polynomial is constant. */
+skid_status skid_linear_spectrum(skid_spectrum *spectrum, skid_graph *graph,
+                                 const skid_linear *linear, skid_diag *diag);
 
 #endif

@@ -4,9 +4,10 @@
 #include "algebra/matrix.h"
 #include "algebra/simplify.h"
 #include "algebra/symbol.h"
+#include "stability/constants.h"
 
 /* Of the terms that a resultant could have, going by its degrees. */
-#define MAX_RESULTANT_TERMS 2e6
+#define MAX_RESULTANT_TERMS 4e5
 
 static skid_polynomial zeros(skid_graph *graph, int degree)
 {
@@ -45,6 +46,21 @@ skid_expr skid_polynomial_formula(skid_graph *graph, skid_polynomial p, skid_exp
     return sum;
 }
 
+skid_polynomial skid_polynomial_cleared(skid_graph *graph, skid_polynomial p)
+{
+    const skid_expr x = private_variable(graph);
+    skid_expr numerator, denominator;
+    skid_polynomial cleared;
+    if (!skid_split_fraction(&numerator, &denominator, graph,
+                             skid_polynomial_formula(graph, p, x)) ||
+        !skid_polynomial_from(&cleared, graph, numerator, x))
+        return p;
+    const bool negative = skid_has_minus(graph, cleared.coefficients[cleared.degree]);
+    for (int k = 0; negative && k <= cleared.degree; k++)
+        cleared.coefficients[k] = skid_simplify(graph, skid_neg(graph, cleared.coefficients[k]));
+    return cleared;
+}
+
 skid_polynomial skid_polynomial_characteristic(skid_graph *graph, const skid_expr matrix[],
                                                int size)
 {
@@ -55,10 +71,7 @@ skid_polynomial skid_polynomial_characteristic(skid_graph *graph, const skid_exp
 
 bool skid_polynomial_is_constant(const skid_graph *graph, skid_polynomial p)
 {
-    for (int k = 0; k <= p.degree; k++)
-        if (!skid_is_constant(graph, p.coefficients[k]))
-            return false;
-    return true;
+    return skid_all_constant(graph, p.coefficients, p.degree + 1);
 }
 
 skid_polynomial skid_polynomial_substitute(skid_graph *graph, skid_polynomial p,
@@ -165,16 +178,30 @@ skid_expr skid_polynomial_resultant(skid_graph *graph, skid_polynomial a, skid_p
 void skid_polynomial_balls(arb_poly_t result, skid_graph *graph, skid_polynomial p, slong precision)
 {
     skid_arena arena = {0};
-    const skid_ring ring = skid_ring_arb(graph, precision);
-    const skid_tape tape = skid_tape_make(&arena, graph, NULL, 0, p.coefficients, p.degree + 1);
     arb_poly_fit_length(result, p.degree + 1);
-    skid_ring_evaluate(result->coeffs, &tape, NULL, &ring);
+    _arb_vec_set(result->coeffs,
+                 skid_constant_balls(&arena, graph, p.coefficients, p.degree + 1, precision),
+                 p.degree + 1);
     _arb_poly_set_length(result, p.degree + 1);
     _arb_poly_normalise(result);
     skid_arena_clear(&arena);
 }
 
-static bool to_rational(fmpq_poly_t result, const skid_graph *graph, skid_polynomial p)
+void skid_characteristic_balls(arb_poly_t result, skid_graph *graph, const skid_expr matrix[],
+                               int size, slong precision)
+{
+    skid_arena arena = {0};
+    arb_srcptr entries = skid_constant_balls(&arena, graph, matrix, size * size, precision);
+    arb_mat_t balls;
+    arb_mat_init(balls, size, size);
+    for (int k = 0; k < size * size; k++)
+        arb_set(arb_mat_entry(balls, k / size, k % size), entries + k);
+    arb_mat_charpoly(result, balls, precision);
+    arb_mat_clear(balls);
+    skid_arena_clear(&arena);
+}
+
+bool skid_polynomial_rational(fmpq_poly_t result, const skid_graph *graph, skid_polynomial p)
 {
     for (int k = p.degree; k >= 0; k--) {
         const fmpq *value = skid_number_of(graph, p.coefficients[k]);
@@ -195,7 +222,8 @@ static bool apply_rational(skid_polynomial *result, skid_graph *graph, skid_poly
     fmpq_poly_init(x);
     fmpq_poly_init(y);
     fmpq_init(coefficient);
-    const bool rational = to_rational(x, graph, a) && to_rational(y, graph, b);
+    const bool rational =
+        skid_polynomial_rational(x, graph, a) && skid_polynomial_rational(y, graph, b);
     if (rational) {
         operation(x, x, y);
         *result = zeros(graph, (int)fmpq_poly_degree(x));

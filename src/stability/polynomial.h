@@ -15,6 +15,8 @@ typedef struct {
 bool skid_polynomial_from(skid_polynomial *result, skid_graph *graph, skid_expr e, skid_expr x);
 /* In falling powers of x. */
 skid_expr skid_polynomial_formula(skid_graph *graph, skid_polynomial p, skid_expr x);
+/* A multiple of p without fractions, or p itself past the budget. */
+skid_polynomial skid_polynomial_cleared(skid_graph *graph, skid_polynomial p);
 /* det(s I - matrix) */
 skid_polynomial skid_polynomial_characteristic(skid_graph *graph, const skid_expr matrix[],
                                                int size);
@@ -41,6 +43,11 @@ skid_expr skid_polynomial_resultant(skid_graph *graph, skid_polynomial a, skid_p
 
 void skid_polynomial_balls(arb_poly_t result, skid_graph *graph, skid_polynomial p,
                            slong precision);
+/* det(s I - matrix).  A coefficient is an exact zero if the matrix's exact zeros make it one. */
+void skid_characteristic_balls(arb_poly_t result, skid_graph *graph, const skid_expr matrix[],
+                               int size, slong precision);
+/* False unless every coefficient is a number.  The result must be zero before. */
+bool skid_polynomial_rational(fmpq_poly_t result, const skid_graph *graph, skid_polynomial p);
 /* A greatest common divisor; false if a remainder cannot be told from zero. */
 bool skid_polynomial_gcd(skid_polynomial *result, skid_graph *graph, skid_polynomial a,
                          skid_polynomial b);

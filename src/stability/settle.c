@@ -1,4 +1,6 @@
 /* settle.c - from the steady lines of a model to a point that is proved steady. */
+#include <string.h>
+
 #include "algebra/calculus.h"
 #include "algebra/number.h"
 #include "algebra/print.h"
@@ -214,15 +216,35 @@ static skid_status pose_unknowns(settler *s)
     return SKID_OK;
 }
 
+/* Factors without an unknown do not move the root, so their parameters need no pinning. */
+static void drop_idle_factors(settler *s)
+{
+    skid_steady *steady = s->steady;
+    const int unknowns = steady->unknown_count;
+    steady->definitions = SKID_COPY(s->arena, steady->definitions, unknowns);
+    for (int k = 0; k < unknowns && unknowns <= MAX_CLOSED_UNKNOWNS; k++) {
+        skid_power *powers;
+        const skid_expr e =
+            skid_simplify_within(s->graph, steady->definitions[k], SKID_BUDGET_QUICK);
+        const int count = e == SKID_NONE ? 0 : skid_factor(&powers, s->arena, s->graph, e);
+        skid_expr kept = SKID_ONE;
+        for (int j = 0; j < count; j++)
+            if (powers[j].power > 0 &&
+                skid_contains_any(s->graph, powers[j].base, steady->unknowns, unknowns))
+                kept = skid_mul(s->graph, kept, powers[j].base);
+        if (kept != SKID_ONE && pinnable(s, &kept, 1).count < pinnable(s, &e, 1).count)
+            steady->definitions[k] = kept;
+    }
+}
+
 static skid_status solve_guesses(settler *s)
 {
     skid_steady *steady = s->steady;
     SKID_TRY(pose_unknowns(s));
     SKID_TRY(define_roots(s));
-    const int posed = steady->unknown_count;
     find_closed_forms(s);
-    if (steady->unknown_count < posed)
-        SKID_TRY(define_roots(s));
+    drop_idle_factors(s);
+    SKID_TRY(define_roots(s));
     pin(s, pinnable(s, steady->definitions, steady->unknown_count));
     skid_values roots = {0};
     for (int k = 0; k < steady->unknown_count; k++) {
@@ -251,11 +273,11 @@ static skid_status not_steady(settler *s, int index, skid_expr residual)
         skid_text_printf(&text, "%s'", skid_symbol_of(s->graph, steady->variables[index])->name);
     else
         skid_text_printf(&text, "the constraint %s", skid_show(s->graph, steady->equations[index]));
-    skid_text_printf(&text, " has the residual %s", skid_show(s->graph, residual));
+    const char *exact = skid_show(s->graph, residual);
+    skid_text_printf(&text, " has the residual %s", exact);
     if (!varies && skid_is_constant(s->graph, value) &&
-        !skid_is_integer(s->graph, residual, &(slong){0}))
-        skid_text_printf(&text, " = %s",
-                         skid_text_double(number, skid_value_double(s->graph, value)));
+        strcmp(exact, skid_text_double(number, skid_value_double(s->graph, value))) != 0)
+        skid_text_printf(&text, " = %s", number);
     skid_diag_record(s->diag, (skid_span){0}, "the point is not steady%s: %s",
                      varies ? " all over the range" : "", skid_text_finish(s->arena, &text));
     skid_diag_help(s->diag, "give the point with 'steady NAME = VALUE', or have it solved for with "
@@ -294,7 +316,9 @@ static skid_status check(settler *s)
         if (residuals[k] == SKID_UNDEFINED) {
             skid_diag_record(s->diag, (skid_span){0},
                              "the equations are singular or not smooth at the steady point");
-            skid_diag_help(s->diag, "variables without a 'steady' line are 0, lengths too");
+            skid_diag_help(s->diag,
+                           "variables without a 'steady' line are 0, lengths too; and every motion "
+                           "that the constraints allow there needs some inertia");
             return SKID_CANNOT;
         }
         const skid_zeroness test =

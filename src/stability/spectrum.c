@@ -20,15 +20,12 @@ static acb_ptr new_balls(skid_graph *graph, int count)
     return skid_ring_vector(skid_graph_arena(graph), count, &ring);
 }
 
-/* Whether root k is its own image in the real axis, or in the imaginary one, given that the image
- * is a root. */
-static bool is_own_image(acb_srcptr roots, int count, int k, bool imaginary_axis)
+/* Whether the conjugate of root k, which is a root too, can lie in no other ball. */
+static bool is_own_conjugate(acb_srcptr roots, int count, int k)
 {
     acb_t image;
     acb_init(image);
     acb_conj(image, roots + k);
-    if (imaginary_axis)
-        acb_neg(image, image);
     bool alone = true;
     for (int j = 0; alone && j < count; j++)
         alone = j == k || !acb_overlaps(image, roots + j);
@@ -36,46 +33,57 @@ static bool is_own_image(acb_srcptr roots, int count, int k, bool imaginary_axis
     return alone;
 }
 
-/* Whether each part of each isolated root is accurate or proved zero; those are then made zero. */
-static bool settle(acb_ptr roots, int count, bool symmetric)
+/* From isolated balls for the roots, or if paired for their squares, to roots of which each part is
+ * accurate or exactly zero.  False if that takes more precision. */
+static bool settle(acb_ptr roots, acb_srcptr isolated, int count, bool paired, slong precision)
 {
-    for (int pass = 0; pass < 2; pass++)
-        for (int k = 0; k < 2 * count; k++) {
-            const bool real_part = k % 2;
-            arb_ptr part = real_part ? acb_realref(roots + k / 2) : acb_imagref(roots + k / 2);
-            if (arb_rel_accuracy_bits(part) >= SKID_SPECTRUM_BITS)
-                continue;
-            if (pass == 1)
-                arb_zero(part);
-            else if ((real_part && !symmetric) || !is_own_image(roots, count, k / 2, real_part))
-                return false;
+    for (int k = 0; k < count; k++) {
+        acb_set(roots + k, isolated + k);
+        if (is_own_conjugate(isolated, count, k))
+            arb_zero(acb_imagref(roots + k));
+        if (paired) {
+            acb_sqrt(roots + k, roots + k, precision);
+            acb_neg(roots + count + k, roots + k);
         }
+        if (arb_rel_accuracy_bits(acb_realref(roots + k)) < SKID_SPECTRUM_BITS ||
+            arb_rel_accuracy_bits(acb_imagref(roots + k)) < SKID_SPECTRUM_BITS)
+            return false;
+    }
     return true;
 }
 
-/* p has simple roots, none of them 0; either all or none of them come in pairs s, -s. */
-static bool isolate(acb_ptr roots, skid_graph *graph, skid_polynomial p, bool symmetric)
+/* Simple roots, none of them 0: of p, or of the given balls where p has no coefficients.  If
+ * paired, only the even powers count. */
+static bool isolate(acb_ptr roots, skid_graph *graph, skid_polynomial p, const arb_poly_t given,
+                    bool paired)
 {
-    arb_poly_t real;
-    acb_poly_t balls;
-    arb_poly_init(real);
-    acb_poly_init(balls);
+    const int count = p.degree / (1 + paired);
+    const slong most = given ? SKID_SPECTRUM_BALL_BITS : MAX_PRECISION;
+    acb_ptr isolated = _acb_vec_init(count), coefficients = _acb_vec_init(count + 1);
+    arb_poly_t balls;
+    arb_poly_init(balls);
     bool settled = false, started = false;
-    for (slong precision = 64; !settled && precision <= MAX_PRECISION; precision *= 2) {
-        skid_polynomial_balls(real, graph, p, precision);
-        if (!arb_is_nonzero(real->coeffs + p.degree))
+    for (slong precision = 64; !settled && precision <= most; precision *= 2) {
+        if (given)
+            arb_poly_set_round(balls, given, precision);
+        else
+            skid_polynomial_balls(balls, graph, p, precision);
+        if (!arb_is_nonzero(balls->coeffs + p.degree))
             continue;
-        acb_poly_set_arb_poly(balls, real);
-        const slong found = acb_poly_find_roots(roots, balls, started ? roots : NULL,
-                                                4 * p.degree + precision, precision);
-        settled = found == p.degree && settle(roots, p.degree, symmetric);
+        for (int k = 0; k <= count; k++)
+            acb_set_arb(coefficients + k, balls->coeffs + k * (1 + paired));
+        settled =
+            _acb_poly_find_roots(isolated, coefficients, started ? isolated : NULL, count + 1,
+                                 4 * count + FLINT_MIN(precision, 1024), precision) == count &&
+            settle(roots, isolated, count, paired, precision);
         started = true;
-        for (int k = 0; k < p.degree; k++)
-            started = started && arf_is_finite(arb_midref(acb_realref(roots + k))) &&
-                      arf_is_finite(arb_midref(acb_imagref(roots + k)));
+        for (int k = 0; k < count; k++)
+            started = started && arf_is_finite(arb_midref(acb_realref(isolated + k))) &&
+                      arf_is_finite(arb_midref(acb_imagref(isolated + k)));
     }
-    acb_poly_clear(balls);
-    arb_poly_clear(real);
+    arb_poly_clear(balls);
+    _acb_vec_clear(coefficients, count + 1);
+    _acb_vec_clear(isolated, count);
     return settled;
 }
 
@@ -95,12 +103,12 @@ static void add_root(skid_spectrum *spectrum, acb_srcptr ball, int multiplicity)
 }
 
 static bool add_isolated(skid_spectrum *spectrum, skid_graph *graph, skid_polynomial p,
-                         bool symmetric, int multiplicity)
+                         const arb_poly_t given, bool paired, int multiplicity)
 {
     if (p.degree == 0)
         return true;
     acb_ptr roots = new_balls(graph, p.degree);
-    if (!isolate(roots, graph, p, symmetric))
+    if (!isolate(roots, graph, p, given, paired))
         return false;
     for (int k = 0; k < p.degree; k++)
         add_root(spectrum, roots + k, multiplicity);
@@ -111,11 +119,11 @@ static bool add_squarefree(skid_spectrum *spectrum, skid_graph *graph, skid_poly
                            int multiplicity)
 {
     if (skid_polynomial_part(graph, p, 1).degree < 0)
-        return add_isolated(spectrum, graph, p, true, multiplicity);
+        return add_isolated(spectrum, graph, p, NULL, true, multiplicity);
     skid_polynomial paired;
     return skid_polynomial_gcd(&paired, graph, p, skid_polynomial_mirror(graph, p)) &&
-           add_isolated(spectrum, graph, paired, true, multiplicity) &&
-           add_isolated(spectrum, graph, skid_polynomial_quotient(graph, p, paired), false,
+           add_isolated(spectrum, graph, paired, NULL, true, multiplicity) &&
+           add_isolated(spectrum, graph, skid_polynomial_quotient(graph, p, paired), NULL, false,
                         multiplicity);
 }
 
@@ -146,6 +154,18 @@ static int compare_roots(const void *left, const void *right)
     if (a->im != b->im)
         return a->im < b->im ? 1 : -1;
     return a->multiplicity - b->multiplicity;
+}
+
+static skid_status finish(skid_spectrum *spectrum, skid_diag *diag)
+{
+    for (int k = 0; k < spectrum->count; k++)
+        if (!isfinite(spectrum->roots[k].re) || !isfinite(spectrum->roots[k].im))
+            return skid_diag_cannot(diag, "a root is too large for a double");
+    qsort(spectrum->roots, (size_t)spectrum->count, sizeof *spectrum->roots, compare_roots);
+    spectrum->verdict = spectrum->right  ? SKID_UNSTABLE
+                        : spectrum->axis ? SKID_MARGINAL
+                                         : SKID_STABLE;
+    return SKID_OK;
 }
 
 static skid_status undecided(skid_diag *diag)
@@ -202,12 +222,20 @@ skid_status skid_spectrum_find(skid_spectrum *spectrum, skid_graph *graph, skid_
     if (spectrum->zero < p.degree &&
         !add_all(spectrum, graph, skid_polynomial_shift(p, spectrum->zero)))
         return undecided(diag);
-    for (int k = 0; k < spectrum->count; k++)
-        if (!isfinite(spectrum->roots[k].re) || !isfinite(spectrum->roots[k].im))
-            return skid_diag_cannot(diag, "a root is too large for a double");
-    qsort(spectrum->roots, (size_t)spectrum->count, sizeof *spectrum->roots, compare_roots);
-    spectrum->verdict = spectrum->right  ? SKID_UNSTABLE
-                        : spectrum->axis ? SKID_MARGINAL
-                                         : SKID_STABLE;
-    return SKID_OK;
+    return finish(spectrum, diag);
+}
+
+skid_status skid_spectrum_of_balls(skid_spectrum *spectrum, skid_graph *graph, const arb_poly_t p,
+                                   skid_diag *diag)
+{
+    const int degree = (int)arb_poly_degree(p);
+    bool paired = degree % 2 == 0;
+    for (int k = 1; k < degree; k += 2)
+        paired = paired && arb_is_zero(p->coeffs + k);
+    *spectrum =
+        (skid_spectrum){.roots = SKID_NEW(skid_graph_arena(graph), skid_eigenvalue, degree)};
+    if (!arb_is_nonzero(p->coeffs) ||
+        !add_isolated(spectrum, graph, (skid_polynomial){degree, NULL}, p, paired, 1))
+        return undecided(diag);
+    return finish(spectrum, diag);
 }

@@ -1,8 +1,8 @@
 /* spectrum.h - the roots of a polynomial with constant coefficients, and exact counts of them.
  *
  * Greatest common divisors split off the repeated roots and those that come in pairs s, -s.  Arb
- * then encloses each root alone in a ball.  A root is proved real, or proved to lie on the
- * imaginary axis, when its mirror image is known to be a root and can lie in no other ball. */
+ * then encloses each root alone in a ball; for the pairs, their squares.  One is proved real when
+ * its conjugate can lie in no other ball, and a negative square puts a pair on the axis. */
 #ifndef SKID_STABILITY_SPECTRUM_H
 #define SKID_STABILITY_SPECTRUM_H
 
@@ -36,5 +36,11 @@ typedef struct {
  * proved nor ruled out.  The graph's arena owns the result. */
 skid_status skid_spectrum_find(skid_spectrum *spectrum, skid_graph *graph, skid_polynomial p,
                                skid_diag *diag);
+
+/* The same from balls of SKID_SPECTRUM_BALL_BITS, where that is enough: the roots are simple, and
+ * either off the axis or those of a polynomial whose odd coefficients are exact zeros. */
+enum { SKID_SPECTRUM_BALL_BITS = 1024 };
+skid_status skid_spectrum_of_balls(skid_spectrum *spectrum, skid_graph *graph, const arb_poly_t p,
+                                   skid_diag *diag);
 
 #endif

@@ -1,7 +1,10 @@
 #include "stability/steady.h"
 
+#include <math.h>
+
 #include "algebra/calculus.h"
 #include "algebra/matrix.h"
+#include "algebra/number.h"
 #include "algebra/ring.h"
 #include "stability/polynomial.h"
 
@@ -83,6 +86,16 @@ void skid_steady_substitute(skid_steady *steady, skid_values replacements)
     steady->definitions = replaced(graph, steady->definitions, steady->unknown_count, replacements);
 }
 
+bool skid_steady_is_real(const skid_steady *steady, skid_values values)
+{
+    const skid_expr *point = replaced(steady->graph, steady->point, steady->dimension, values);
+    for (int k = 0; k < steady->dimension; k++)
+        if (skid_is_constant(steady->graph, point[k]) &&
+            isnan(skid_value_double(steady->graph, point[k])))
+            return false;
+    return true;
+}
+
 static skid_expr quickly_simplified(skid_graph *graph, skid_expr e)
 {
     const skid_expr simple = skid_simplify_within(graph, e, SKID_BUDGET_QUICK);
@@ -162,9 +175,7 @@ skid_zeroness skid_steady_zero_test(const skid_steady *steady, skid_expr e)
 int skid_steady_rank(const skid_steady *steady, const skid_expr matrix[], int rows, int columns)
 {
     skid_arena *arena = skid_graph_arena(steady->graph);
-    bool constant = true;
-    for (int k = 0; k < rows * columns; k++)
-        constant = constant && skid_is_constant(steady->graph, matrix[k]);
+    const bool constant = skid_all_constant(steady->graph, matrix, rows * columns);
     const int general = constant || steady->unknown_count > 0
                             ? -1
                             : skid_matrix_rank(steady->graph, matrix, rows, columns);
@@ -198,11 +209,9 @@ int skid_steady_pivots(bool row_used[], bool column_used[], const skid_steady *s
     skid_graph *graph = steady->graph;
     skid_arena arena = {0};
     const int size = rows * columns;
-    const skid_ring ring = skid_ring_arb(graph, PRECISION);
-    const skid_tape tape =
-        skid_tape_make(&arena, graph, NULL, 0, replaced(graph, matrix, size, steady->values), size);
-    arb_ptr a = skid_arb_vector(&arena, size + 1), ratio = a + size;
-    skid_ring_evaluate(a, &tape, NULL, &ring);
+    arb_ptr a = skid_constant_balls(&arena, graph, replaced(graph, matrix, size, steady->values),
+                                    size, PRECISION);
+    arb_ptr ratio = skid_arb_vector(&arena, 1);
     int rank = 0;
     for (;; rank++) {
         int pivot = largest_entry(a, row_used, column_used, first_choice, rows, columns);

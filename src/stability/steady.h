@@ -37,6 +37,9 @@ void skid_steady_substitute(skid_steady *steady, skid_values replacements);
 skid_status skid_steady_settle(skid_steady *steady, const skid_expr kept[], int kept_count,
                                skid_diag *diag);
 
+/* False if a closed form in the point is not real at these values. */
+bool skid_steady_is_real(const skid_steady *steady, skid_values values);
+
 /* The formulas at the point.  SKID_UNDEFINED also where one hangs on the sign of zero, as the
  * derivative of abs does. */
 skid_expr *skid_steady_at(const skid_steady *steady, const skid_expr formulas[], int count);

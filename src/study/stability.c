@@ -1,7 +1,5 @@
 #include "study/stability.h"
 
-#include <math.h>
-
 #include "algebra/calculus.h"
 #include "algebra/number.h"
 #include "base/text.h"
@@ -74,7 +72,7 @@ static skid_status examine(subject *s, skid_values replacements, const skid_expr
     }
     skid_steady_substitute(&s->steady, replacements);
     SKID_TRY(skid_steady_settle(&s->steady, kept, kept_count, diag));
-    return skid_linearise(&s->linear, &s->steady, diag);
+    return skid_linearise(&s->linear, &s->steady, kept_count > 0, diag);
 }
 
 static void note_pinned(const skid_steady *steady, skid_diag *diag)
@@ -122,6 +120,9 @@ static void add_formulas(skid_stability *result, const subject *general, skid_di
         result->conditions = skid_conditions_of_verdict(graph, result->spectrum.verdict);
         return;
     }
+    if (2 * result->matrices.size == p.degree &&
+        skid_forces_conditions(&result->conditions, &result->marginal, graph, &result->matrices))
+        return;
     result->conditions = skid_hurwitz_conditions(graph, p, given);
     result->marginal = skid_hurwitz_marginal(graph, p, given);
     if (!result->conditions.known)
@@ -160,7 +161,7 @@ skid_status skid_study_stability(const skid_stability **stability, skid_study *s
     result->neutral = valued.linear.neutral;
     result->has_roots = skid_polynomial_is_constant(graph, valued.linear.polynomial);
     if (result->has_roots)
-        SKID_TRY(skid_spectrum_find(&result->spectrum, graph, valued.linear.polynomial, diag));
+        SKID_TRY(skid_linear_spectrum(&result->spectrum, graph, &valued.linear, diag));
     const subject general = generalised(posed, &valued, diag);
     add_formulas(result, &general, diag);
     if (result->matrices.size > 0)
@@ -297,18 +298,37 @@ static skid_status examine_varied(subject *s, const varied *v)
     return SKID_BAD_INPUT;
 }
 
+/* Formulas hold the small parameter in place of the one that it replaces, unless either varies. */
+static void use_small(subject *s, skid_values *replacements, const varied *v)
+{
+    const skid_model *model = s->steady.model;
+    if (!model || !model->small)
+        return;
+    const skid_expr definition =
+        skid_values_apply(v->graph, *replacements, model->small_definition);
+    if (skid_values_apply(v->graph, *replacements, model->replaced) != model->replaced ||
+        skid_contains(v->graph, definition, v->symbols[0]))
+        return;
+    s->steady.values =
+        skid_values_with(v->graph, s->steady.values, model->small,
+                         skid_values_apply(v->graph, s->steady.values, model->small_definition));
+    *replacements =
+        skid_values_with(v->graph, *replacements, model->replaced,
+                         skid_values_apply(v->graph, *replacements, model->replacement));
+}
+
 static void add_critical_formulas(skid_variation *variation, const varied *v, const subject *valued)
 {
     subject general = v->posed;
     skid_values replacements;
-    if (variation->crossing_count == 0 || valued->steady.unknown_count > 0)
+    if (variation->crossing_count == 0 || valued->steady.unknown_count > 0 ||
+        valued->linear.size > MAX_SYMBOLIC_STATES ||
+        replacements_of(&replacements, v, true) != SKID_OK)
         return;
-    if (valued->linear.size > MAX_SYMBOLIC_STATES ||
-        replacements_of(&replacements, v, true) != SKID_OK ||
-        examine(&general, replacements, v->symbols, 1, v->diag) != SKID_OK)
-        return;
-    skid_variation_add_formulas(variation, v->graph, general.linear.polynomial,
-                                general.steady.values);
+    use_small(&general, &replacements, v);
+    if (examine(&general, replacements, v->symbols, 1, v->diag) == SKID_OK)
+        skid_variation_add_formulas(variation, v->graph, general.linear.polynomial,
+                                    general.steady.values);
 }
 
 skid_status skid_study_critical(skid_variation *variation, skid_study *study,
@@ -347,9 +367,8 @@ static bool chart_by_formula(skid_chart_point *point, const subject *general, sk
                              skid_diag *diag)
 {
     skid_graph *graph = general->steady.graph;
-    for (int k = 0; k < general->steady.dimension; k++)
-        if (isnan(skid_value_double(graph, skid_values_apply(graph, at, general->steady.point[k]))))
-            return false;
+    if (!skid_steady_is_real(&general->steady, at))
+        return false;
     point->neutral = general->linear.neutral;
     return skid_spectrum_find(&point->spectrum, graph, polynomial_with(general, at), diag) ==
                SKID_OK &&
@@ -364,7 +383,7 @@ static bool chart_afresh(skid_chart_point *point, const varied *v, skid_values a
     if (examine(&s, at, NULL, 0, diag) != SKID_OK)
         return false;
     point->neutral = s.linear.neutral;
-    return skid_spectrum_find(&point->spectrum, v->graph, s.linear.polynomial, diag) == SKID_OK;
+    return skid_linear_spectrum(&point->spectrum, v->graph, &s.linear, diag) == SKID_OK;
 }
 
 static void chart_point(skid_chart_point *point, const varied *v, const subject *general,

@@ -11,7 +11,7 @@
 #include "study/study.h"
 
 enum {
-    SKID_MAX_STABILITY_STATES = 200, /* and the degree of a bare polynomial */
+    SKID_MAX_STABILITY_STATES = 100, /* and the degree of a bare polynomial */
     SKID_MAX_CHART_POINTS = 201 * 201
 };
 
