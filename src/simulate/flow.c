@@ -1,7 +1,6 @@
 #include "simulate/motion.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "algebra/number.h"
 
@@ -13,6 +12,8 @@ skid_flow *skid_flow_make(skid_arena *arena, skid_plan *plan, double horizon)
     flow->horizon = horizon;
     flow->state = SKID_NEW(arena, double, n);
     flow->inner = SKID_NEW(arena, double, n);
+    flow->retreat.states[0] = SKID_NEW(arena, double, n);
+    flow->retreat.states[1] = SKID_NEW(arena, double, n);
     flow->watched = SKID_NEW(arena, double, 2 * watched);
     flow->peaks = SKID_NEW(arena, double, plan->peak_count);
     flow->values = SKID_NEW(arena, double, n + plan->system->output_count);
@@ -20,14 +21,9 @@ skid_flow *skid_flow_make(skid_arena *arena, skid_plan *plan, double horizon)
     return flow;
 }
 
-static void copy_state(double to[], const double from[], const skid_flow *flow)
-{
-    memmove(to, from, (size_t)skid_flow_dimension(flow) * sizeof *to);
-}
-
 static void begin(skid_flow *flow, double t, const double state[])
 {
-    copy_state(flow->state, state, flow);
+    skid_flow_copy(flow->state, state, flow);
     flow->time = flow->step_start = flow->reached = t;
     flow->step_size = INFINITY;
     flow->start_size = 1;
@@ -38,6 +34,7 @@ static void begin(skid_flow *flow, double t, const double state[])
     for (int k = 0; k < skid_flow_dimension(flow); k++)
         flow->start_size = fmax(flow->start_size, fabs(state[k]));
     skid_method_begin(flow);
+    skid_drift_begin(flow);
     skid_watch_begin(flow);
 }
 
@@ -75,6 +72,8 @@ skid_status skid_flow_new(skid_flow **flow, skid_arena *arena, const skid_system
  * thousandths of the horizon. */
 static double leg_end(const skid_flow *flow, double t)
 {
+    if (flow->retreat.waypoint > flow->reached)
+        t = fmin(t, flow->retreat.waypoint);
     if (!flow->evaluator.plan->has_pulses)
         return t;
     const double leg = fmax(flow->horizon, t) / 256;
@@ -104,7 +103,8 @@ long skid_flow_launch(skid_flow *flow, double t)
         flow->launched = true;
         flow->launch_steps = flow->steps;
     }
-    if (t < flow->horizon || skid_plan_watched(flow->evaluator.plan) > 0)
+    const skid_plan *plan = flow->evaluator.plan;
+    if (t < flow->horizon || skid_plan_watched(plan) > 0 || plan->system->projection)
         return 1;
     return flow->review.due - flow->steps;
 }
@@ -127,26 +127,10 @@ void skid_flow_collect(skid_flow *flow)
         skid_method_failed(flow, status == SKID_ORBIT_STALLED);
     } else if (moved) {
         flow->step_start = skid_orbit_step_start(flow->orbits, flow->lane);
-        after_step(flow, status == SKID_ORBIT_IDLE);
+        if (!flow->evaluator.plan->system->projection ||
+            skid_drift_accept(flow, skid_drift_of_orbit(flow)))
+            after_step(flow, status == SKID_ORBIT_IDLE);
     }
-}
-
-/* Moves y onto the invariants, and returns by how much.  Each pass squares the distance. */
-static double project(double y[], skid_flow *flow, double t)
-{
-    double *projected = flow->scratch, total = 0;
-    for (int pass = 0; pass < 5 && flow->evaluator.plan->system->projection; pass++) {
-        if (!skid_evaluate(projected, &flow->evaluator, SKID_PART_PROJECTION, t, y))
-            break;
-        double moved = 0;
-        for (int k = 0; k < skid_flow_dimension(flow); k++)
-            moved = fmax(moved, fabs(projected[k] - y[k]) / (1 + fabs(y[k])));
-        copy_state(y, projected, flow);
-        total += moved;
-        if (moved < 1e-9)
-            break;
-    }
-    return total;
 }
 
 /* Between the model's variables and the stepper's, by SKID_PART_TO_SLIPS or _FROM_SLIPS. */
@@ -155,7 +139,7 @@ static void convert(double to[], skid_flow *flow, skid_part way, double t, const
     if (skid_solver_is_implicit(flow->solver) && flow->evaluator.plan->options.slip_count > 0)
         skid_evaluate(to, &flow->evaluator, way, t, from);
     else
-        copy_state(to, from, flow);
+        skid_flow_copy(to, from, flow);
 }
 
 static skid_stepper *launch_stepper(skid_flow *flow)
@@ -188,13 +172,14 @@ static void take_step(skid_flow *flow, double t)
     convert(flow->state, flow, SKID_PART_FROM_SLIPS, flow->reached, flow->inner);
 
     /* A multistep method has to start afresh to be moved, so it is let drift a little. */
-    const double moved = project(flow->state, flow, flow->reached);
+    const double moved = skid_drift_project(flow->state, flow, flow->reached);
     if (moved > (stepper->multistep ? 1000 * flow->evaluator.plan->options.tolerance : 0)) {
         convert(flow->inner, flow, SKID_PART_TO_SLIPS, flow->reached, flow->state);
         if (stepper->multistep)
             stepper->restart(stepper, stepper->size);
     }
-    after_step(flow, flow->reached == end);
+    if (moved == 0 || skid_drift_accept(flow, stepper->multistep ? moved / 1000 : moved))
+        after_step(flow, flow->reached == end);
 }
 
 void skid_flow_proceed(skid_flow *flow, double t)
@@ -219,7 +204,7 @@ void skid_flow_reach(skid_flow *flow, double t)
 void skid_flow_interpolate(double y[], skid_flow *flow, double t)
 {
     if (t >= flow->reached) {
-        copy_state(y, flow->state, flow);
+        skid_flow_copy(y, flow->state, flow);
     } else if (flow->solver == SKID_SOLVER_TAYLOR) {
         skid_orbit_dense(y, flow->orbits, flow->lane, t);
     } else {
@@ -246,7 +231,7 @@ static void scout_ahead(skid_flow *flow)
     scout->start_size = flow->start_size;
     skid_flow_reach(scout, scout->horizon);
     if (scout->ending == SKID_END_BLOW_UP || scout->ending == SKID_END_SINGULAR) {
-        copy_state(flow->state, flow->values, flow);
+        skid_flow_copy(flow->state, flow->values, flow);
         flow->reached = flow->time;
         flow->ending = scout->ending;
         flow->culprit = scout->culprit;
@@ -290,7 +275,7 @@ const double *skid_flow_values(skid_flow *flow)
     double *y = flow->values;
     skid_flow_interpolate(y, flow, flow->time);
     if (flow->time > 0)
-        project(y, flow, flow->time);
+        skid_drift_project(y, flow, flow->time);
     if (flow->evaluator.plan->system->output_count > 0)
         skid_evaluate(y + skid_flow_dimension(flow), &flow->evaluator, SKID_PART_OUTPUTS,
                       flow->time, y);

@@ -1,7 +1,10 @@
 /* motion.h - the inside of a flow, for the files of this folder: flow.c steps it, method.c chooses
- * how, watch.c looks inside each step, and batch.c steps many together. */
+ * how, drift.c keeps it on its invariants, watch.c looks inside each step, and batch.c steps many
+ * together. */
 #ifndef SKID_SIMULATE_MOTION_H
 #define SKID_SIMULATE_MOTION_H
+
+#include <string.h>
 
 #include "simulate/ending.h"
 #include "simulate/flow.h"
@@ -18,6 +21,15 @@ typedef struct {
     long window_steps;
     double window_time; /* the start of a longer stretch, over which the pace is judged */
 } skid_review;
+
+/* Two earlier points of a motion with invariants, from which a stretch can be tried again. */
+typedef struct {
+    double times[2], *states[2]; /* the older one first */
+    double usual_step;
+    long good_steps;
+    int tries;
+    double trouble, waypoint; /* the time that they are to get past, and one to stop at before it */
+} skid_retreat;
 
 struct skid_flow {
     skid_evaluator evaluator;
@@ -49,6 +61,7 @@ struct skid_flow {
     skid_stepper *steppers[SKID_SOLVER_COUNT];
     double *inner; /* the state in the stepper's variables */
 
+    skid_retreat retreat;
     double *watched, *peaks; /* the plan's watched part at reached; the largest values so far */
     double *values, *scratch;
     skid_flow *scout;
@@ -76,7 +89,18 @@ void skid_method_review(skid_flow *flow);
 void skid_method_failed(skid_flow *flow, bool stalled);
 skid_kernel skid_method_kernel(skid_solver solver);
 
+/* drift.c */
+void skid_drift_begin(skid_flow *flow);
+/* Moves y onto the invariants, and returns by how much. */
+double skid_drift_project(double y[], skid_flow *flow, double t);
+/* Whether the last step stands, given how far it was projected.  If not, the flow has gone back to
+ * an earlier point, or has ended. */
+bool skid_drift_accept(skid_flow *flow, double moved);
+/* How far Taylor's method projected its last step. */
+double skid_drift_of_orbit(skid_flow *flow);
+
 /* watch.c */
+/* Takes the flow's point as the start of the next step; the peaks are kept. */
 void skid_watch_begin(skid_flow *flow);
 /* Raises the peaks over the last step, and ends the motion where a guard first vanishes in it. */
 void skid_watch_step(skid_flow *flow);
@@ -84,6 +108,11 @@ void skid_watch_step(skid_flow *flow);
 static inline int skid_flow_dimension(const skid_flow *flow)
 {
     return flow->evaluator.plan->system->dimension;
+}
+
+static inline void skid_flow_copy(double to[], const double from[], const skid_flow *flow)
+{
+    memmove(to, from, (size_t)skid_flow_dimension(flow) * sizeof *to);
 }
 
 #endif

@@ -8,6 +8,9 @@
 #include "algebra/sign.h"
 #include "algebra/simplify.h"
 
+/* The nodes of formulas that are worth simplifying. */
+enum { SHORT_SQUARE = 40, SHORT_RATE = 600 };
+
 /* The change of variables so far.  from[k] is to[k] in the new variables: first the old variables,
  * then the slips, which are replaced whole so that they are never computed as differences. */
 typedef struct {
@@ -75,13 +78,12 @@ static void turn_pair(change *self, int j, int k, skid_expr slip, skid_expr so_f
 
 static int replace_two(change *self, skid_expr slip, skid_expr so_far, const skid_expr gradient[])
 {
-    enum { LARGEST_FORMULA = 40 };
     skid_graph *graph = self->graph;
     for (int j = 0; j < self->dimension; j++) {
         for (int k = j + 1; k < self->dimension && gradient[j] != SKID_ZERO; k++) {
             const skid_complex direction = {gradient[j], gradient[k]};
             const skid_expr written = skid_complex_dot(graph, direction, direction);
-            if (gradient[k] == SKID_ZERO || skid_tree_size(graph, written) > LARGEST_FORMULA)
+            if (gradient[k] == SKID_ZERO || skid_tree_size(graph, written) > SHORT_SQUARE)
                 continue;
             const skid_expr square = skid_simplify(graph, written);
             if (pivot_merit(graph, square) > 0) {
@@ -148,5 +150,9 @@ skid_slip_chart skid_slip_chart_make(const skid_system *system, const skid_expr 
     for (int k = 0; k < n; k++)
         chart->rates[k] = skid_system_rate(system, self.forward[k]);
     skid_substitute_all(chart->rates, graph, chart->rates, n, self.from, self.to, self.pairs);
+    /* A short formula may have had its slips multiplied out, and then only algebra cancels them. */
+    for (int k = 0; k < system->reduced && self.symbols > 0; k++)
+        if (skid_tree_size(graph, chart->rates[k]) < SHORT_RATE)
+            chart->rates[k] = skid_simplify(graph, chart->rates[k]);
     return (skid_slip_chart){chart, self.forward, self.to};
 }

@@ -82,7 +82,7 @@ static void end_at_guard(skid_flow *flow, int guard, double t)
 {
     double *y = flow->scratch;
     skid_flow_interpolate(y, flow, t);
-    memcpy(flow->state, y, (size_t)skid_flow_dimension(flow) * sizeof *y);
+    skid_flow_copy(flow->state, y, flow);
     flow->reached = t;
     flow->ending = SKID_END_SINGULAR;
     flow->culprit = flow->evaluator.plan->options.guards[guard].name;
@@ -95,7 +95,7 @@ void skid_watch_begin(skid_flow *flow)
     if (skid_plan_watched(plan) == 0)
         return;
     sample(flow->watched, flow, flow->reached);
-    for (int k = 0; k < plan->peak_count; k++)
+    for (int k = 0; k < plan->peak_count && flow->steps == 0; k++)
         flow->peaks[k] = flow->watched[guards + k];
     for (int k = guards - 1; k >= 0; k--)
         if (flow->watched[k] <= 0)

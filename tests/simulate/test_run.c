@@ -93,6 +93,33 @@ START_TEST(the_strongest_friction_gives_the_ideal_motion)
 }
 END_TEST
 
+START_TEST(so_it_does_for_a_blade_in_fixed_axes)
+{
+    test_write("m.skid", "coord x, y, phi\nmass G = 1 at x + i*y + exp(i*phi)\nkinetic phi'^2/2\n"
+                         "constraint y'*cos(phi) = x'*sin(phi) friction 1e13\n"
+                         "start phi' = 1, x' = -3, y' = 0\n");
+    const test_table skidding = test_csv(test_output("skid run m.skid --at 6"));
+    const test_table ideal = test_csv(test_output("skid run m.skid --at 6 --ideal"));
+    test_assert_near(test_number(skidding, 0, "G.x"), test_number(ideal, 0, "G.x"), 1e-8);
+    test_assert_near(test_number(skidding, 0, "G.y"), test_number(ideal, 0, "G.y"), 1e-8);
+}
+END_TEST
+
+/* Twice a turn its constraints lose rank, and another branch crosses its own. */
+START_TEST(a_parallelogram_keeps_its_shape_and_its_energy)
+{
+    const char *options[] = {"--until 300", "--until 20 --tol 1e-12", "--until 20 --solver radau"};
+    test_write("m.skid", "point O at 0, Q at 2\nmass A = 1, B = 1\nrod O A length 1\n"
+                         "rod A B length 2\nrod B Q length 1\ngravity -i\n"
+                         "start A = -i, B = 2 - i, omega = 3\n");
+    const test_table table = test_csv(test_output("skid run m.skid %s", options[_i]));
+    for (int row = 0; row < table.rows; row++) {
+        test_assert_near(test_number(table, row, "energy"), 7, 1e-7);
+        test_assert_near(test_number(table, row, "B.y"), test_number(table, row, "A.y"), 1e-9);
+    }
+}
+END_TEST
+
 static const char *const WRONG[][2] = {
     {"", "--until"},
     {"--at 1 --tol 0", "--tol"},
@@ -121,5 +148,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, an_output_without_a_value_is_not_printed);
     tcase_add_loop_test(tc, compiled_code_changes_no_digit, 0, 3);
     tcase_add_test(tc, the_strongest_friction_gives_the_ideal_motion);
+    tcase_add_test(tc, so_it_does_for_a_blade_in_fixed_axes);
+    tcase_add_loop_test(tc, a_parallelogram_keeps_its_shape_and_its_energy, 0, 3);
     tcase_add_loop_test(tc, wrong_options_are_named, 0, SKID_COUNT(WRONG));
 }
