@@ -1,8 +1,10 @@
 #include "algebra/elimination.h"
 
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 
+#include "algebra/number.h"
 #include "algebra/sign.h"
 #include "algebra/simplify.h"
 
@@ -43,10 +45,19 @@ struct skid_elimination {
     step *steps;
 };
 
+bool skid_is_slight(skid_graph *graph, skid_expr e)
+{
+    const skid_op op = skid_op_of(graph, e);
+    if ((op == SKID_OP_SIN || op == SKID_OP_COS) && skid_is_constant(graph, e))
+        return fabs(skid_value_double(graph, e)) < 0.02;
+    return (skid_op_arity(op) > 0 && skid_is_slight(graph, skid_left(graph, e))) ||
+           (skid_op_arity(op) > 1 && skid_is_slight(graph, skid_right(graph, e)));
+}
+
 bool skid_never_zero(skid_graph *graph, skid_expr e)
 {
     return skid_tree_size(graph, e) <= GLANCE_SIZE &&
-           !(skid_sign_as_written(graph, e) & SKID_SIGN_ZERO);
+           !(skid_sign_as_written(graph, e) & SKID_SIGN_ZERO) && !skid_is_slight(graph, e);
 }
 
 skid_expr skid_tidy(skid_graph *graph, skid_expr e)

@@ -28,7 +28,10 @@ void skid_elimination_solve(skid_expr solution[], skid_elimination *system, bool
  * as promised; SKID_NONE if a row gave the unknown. */
 skid_expr skid_elimination_diagonal(const skid_elimination *system, int unknown);
 
-/* Whether e is seen at a glance never to vanish, and so is a safe pivot. */
+/* Whether e, which must be a small tree, holds a constant such as cos(1.5708): not zero, but a poor
+ * pivot. */
+bool skid_is_slight(skid_graph *graph, skid_expr e);
+/* Whether e is seen at a glance never to vanish and is not slight, and so is a safe pivot. */
 bool skid_never_zero(skid_graph *graph, skid_expr e);
 /* The normal form of e if e is small and that is no longer; otherwise e. */
 skid_expr skid_tidy(skid_graph *graph, skid_expr e);

@@ -159,17 +159,19 @@ void skid_dynamics_velocities(skid_reduction *r)
             skid_elimination_add(system, at, j, SKID_ONE);
             skid_elimination_add_right(system, at++, m->speeds[j].symbol);
         }
-    for (const skid_row *row = r->rows; row < r->rows + r->row_count; row++) {
-        if (state_of(row) != SKID_ROW_SOLVED)
+    for (int i = 0; i < r->row_count; i++) {
+        if (state_of(&r->rows[i]) != SKID_ROW_SOLVED)
             continue;
-        skid_expr right = row->constant;
-        for (int k = 0; k < row->terms.count; k++) {
-            const skid_speed *speed = &m->speeds[row->terms.indices[k]];
+        const skid_restraint *c = r->rows[i].restraint;
+        const skid_row row =
+            c && c->locked != SKID_NONE ? skid_assemble_row(r, c->locked) : r->rows[i];
+        skid_expr right = row.constant;
+        for (int k = 0; k < row.terms.count; k++) {
+            const skid_speed *speed = &m->speeds[row.terms.indices[k]];
             if (is_free(speed))
-                right =
-                    skid_sub(graph, right, skid_mul(graph, row->terms.values[k], speed->symbol));
+                right = skid_sub(graph, right, skid_mul(graph, row.terms.values[k], speed->symbol));
             else
-                skid_elimination_add(system, at, row->terms.indices[k], row->terms.values[k]);
+                skid_elimination_add(system, at, row.terms.indices[k], row.terms.values[k]);
         }
         skid_elimination_add_right(system, at++, right);
     }
@@ -188,7 +190,12 @@ static skid_status lacks_inertia(const skid_reduction *r, int speed, bool negati
     const int length = (int)strcspn(name, ".'");
     const skid_entry *owner = skid_mechanism_entry(
         m, skid_symbol_find(r->graph, skid_arena_printf(r->arena, "%.*s", length, name)));
-    const skid_span span = owner && owner->span.source ? owner->span : m->tree->statements[0].span;
+    skid_span span = m->tree->statements[0].span;
+    for (int j = 0; j < m->joint_count; j++)
+        if (!m->joints[j].given && m->joints[j].mass == SKID_ZERO)
+            span = m->joints[j].statement->span;
+    if (owner && owner->span.source)
+        span = owner->span;
     skid_diag_record(m->diag, span,
                      "a motion of '%.*s' that the constraints allow has %s kinetic energy", length,
                      name, negative ? "negative" : "no");

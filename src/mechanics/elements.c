@@ -150,7 +150,8 @@ static skid_expr name_angle(skid_mechanism *m, const skid_statement *s, skid_exp
                             skid_expr angle, const char *meaning)
 {
     skid_mechanism_add_freedom(
-        m, (skid_coordinate){.symbol = symbol, .meaning = meaning, .is_angle = true},
+        m,
+        (skid_coordinate){.symbol = symbol, .meaning = meaning, .is_angle = true, .is_name = true},
         SKID_KEEP_NAMED);
     restrain(m, (skid_restraint){.what = meaning, .relation = skid_sub(m->graph, symbol, angle)},
              s);

@@ -281,7 +281,7 @@ static int reluctance(const skid_mechanism *m, int index)
     const skid_speed *speed = rate_speed(m, q);
     if (!speed)
         return -m->coordinate_count - index;
-    if (speed->keep == SKID_KEEP_NAMED)
+    if (q->is_name)
         return 2 * m->coordinate_count - index;
     return q->meaning ? -index : index;
 }

@@ -48,6 +48,7 @@ typedef struct {
         principal; /* of an angle that counts whole turns: its value up to them; or SKID_NONE */
     const char *meaning;
     bool is_angle;
+    bool is_name;   /* for an angle that the other coordinates give */
     bool is_helper; /* a joint's position or a link's direction: never shown */
 } skid_coordinate;
 
@@ -126,6 +127,7 @@ typedef struct {
     skid_expr size;     /* against which a miss of the relation is measured; or SKID_NONE */
     skid_expr friction; /* or SKID_NONE */
     skid_expr removed;  /* the coordinate that the relation removed, or SKID_NONE */
+    skid_expr locked;   /* that coordinate's rate, if it is a simpler slip; or SKID_NONE */
     bool nonlinear;
     bool idealised; /* it had a friction */
     bool implied;   /* its relation follows from other relations */

@@ -275,7 +275,14 @@ static skid_status add_guarded(skid_reduced *reduced, skid_reduction *r)
 
 static skid_status reduce_mechanics(skid_reduced *reduced, skid_model *model, skid_reduction *r)
 {
-    record_start(reduced, r, start_coordinates(r));
+    const int requirements = r->m->requirement_count;
+    skid_status started = start_coordinates(r);
+    if (skid_truss_lock(r) && started == SKID_OK) {
+        r->m->requirement_count = requirements;
+        r->unknown_count = 0;
+        started = start_coordinates(r);
+    }
+    record_start(reduced, r, started);
     SKID_TRY(skid_speeds_choose(r));
     SKID_TRY(name_late(r->m, r->m->starts, r->m->start_count));
     SKID_TRY(name_late(r->m, r->m->steadies, r->m->steady_count));

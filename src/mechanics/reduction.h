@@ -46,6 +46,9 @@ typedef struct {
     skid_expr *unknowns, *equations, *guesses;
 } skid_reduction;
 
+/* truss.c: removes the angles that triangles lock, at their start.  Says whether there were any. */
+bool skid_truss_lock(skid_reduction *r);
+
 /* speeds.c: decides which speeds the constraints remove, and adds any that it needs. */
 skid_status skid_speeds_choose(skid_reduction *r);
 

@@ -144,6 +144,27 @@ static int worst_demand(const problem *p, const skid_sample *sample)
     return worst;
 }
 
+/* A search may wander by whole turns of an angle. */
+static void undo_whole_turns(problem *p, const skid_sample *first, list open)
+{
+    for (int j = 0; j < open.count; j++) {
+        const double value = skid_sample_one(&p->sample, open.items[j]);
+        const double turns =
+            round((value - skid_sample_one(first, open.items[j])) / SKID_WHOLE_TURN);
+        if (turns == 0)
+            continue;
+        skid_sample trial = skid_sample_copy(&p->sample);
+        skid_sample_set(&trial, open.items[j], value - turns * SKID_WHOLE_TURN);
+        const double *before = skid_sample_all(&p->sample, p->residuals.items, p->count);
+        const double *after = skid_sample_all(&trial, p->residuals.items, p->count);
+        bool same = true;
+        for (int i = 0; i < p->count; i++)
+            same &= fabs(after[i] - before[i]) < 1e-10;
+        if (same)
+            p->sample = trial;
+    }
+}
+
 /* A guess may be a point where no slope leads on, so the search begins again further and further
  * from it. */
 static void search(problem *p)
@@ -174,6 +195,7 @@ static void search(problem *p)
         if (found)
             break;
     }
+    undo_whole_turns(p, &first, open);
 }
 
 static skid_expr *residuals_at_values(const problem *p)

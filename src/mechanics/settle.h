@@ -4,6 +4,8 @@
 
 #include "mechanics/reduction.h"
 
+#define SKID_WHOLE_TURN 6.283185307179586
+
 /* In the order in which values are changed to satisfy equations. */
 typedef enum { SKID_HOLD_NEAR, SKID_HOLD_OPEN, SKID_HOLD_GIVEN } skid_hold;
 

@@ -68,14 +68,15 @@ static bool is_plainly_safe(const chooser *c, skid_expr entry)
 
 static bool is_safe(const chooser *c, skid_expr entry)
 {
-    return skid_tree_size(c->graph, entry) <= PAIR_SIZE &&
+    return skid_tree_size(c->graph, entry) <= PAIR_SIZE && !skid_is_slight(c->graph, entry) &&
            !(skid_sign(c->graph, entry) & SKID_SIGN_ZERO);
 }
 
 /* Made of parameters alone, and not zero at their values. */
 static bool is_fixed(const chooser *c, skid_expr entry)
 {
-    return skid_mechanism_holds(c->m, entry) == 0 &&
+    return skid_tree_size(c->graph, entry) <= PAIR_SIZE && !skid_is_slight(c->graph, entry) &&
+           skid_mechanism_holds(c->m, entry) == 0 &&
            fabs(skid_sample_one(&c->r->sample, entry)) > 1e-14;
 }
 
@@ -190,14 +191,15 @@ static bool tidy_row(const chooser *c, pending_row *row)
 }
 
 /* From the choices that are cheapest to find and hold most widely, to the last resorts. */
-enum { NAMED_ANGLES, AT_A_GLANCE, SIMPLIFIED, FIXED, AS_ASKED, NAMED_SPEEDS, STAGE_COUNT };
+enum { ANGLES, AT_A_GLANCE, SIMPLIFIED, FIXED, AS_ASKED, NAMED_SPEEDS, STAGE_COUNT };
 
 static bool try_stage(chooser *c, pending_row *row, int stage)
 {
     const skid_restraint *restraint = row->restraint;
     switch (stage) {
-    case NAMED_ANGLES:
-        return !restraint->name && restraint->relation != SKID_NONE &&
+    case ANGLES:
+        return (restraint->locked != SKID_NONE ||
+                (!restraint->name && restraint->relation != SKID_NONE)) &&
                try_pivot(c, row, is_plainly_safe, false);
     case AT_A_GLANCE:
         return !defines_speed(row) &&
@@ -241,7 +243,8 @@ static void list_rows(chooser *c)
         restraint->state = SKID_ROW_KEPT;
         if (restraint->nonlinear)
             continue;
-        const skid_row row = skid_assemble_row(c->r, skid_rewrite_one(to_base, restraint->slip));
+        const skid_expr slip = restraint->locked == SKID_NONE ? restraint->slip : restraint->locked;
+        const skid_row row = skid_assemble_row(c->r, skid_rewrite_one(to_base, slip));
         skid_expr *entries = skid_zeros(m->arena, m->speed_count + 2 * m->restraint_count);
         for (int i = 0; i < row.terms.count; i++)
             entries[row.terms.indices[i]] = row.terms.values[i];

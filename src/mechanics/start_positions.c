@@ -6,8 +6,6 @@
 #include "mechanics/linkage.h"
 #include "mechanics/settle.h"
 
-#define WHOLE_TURN 6.283185307179586
-
 typedef struct {
     skid_complex position;
     bool known, near;
@@ -316,7 +314,7 @@ static skid_rewrite *publish(placing *p)
 /* e less the whole turns that bring that angle to between -pi and pi. */
 static skid_expr less_whole_turns(skid_graph *graph, skid_expr e, double angle)
 {
-    const double turns = round(angle / WHOLE_TURN * (1 - 1e-12));
+    const double turns = round(angle / SKID_WHOLE_TURN * (1 - 1e-12));
     return isfinite(turns) ? skid_addmul(graph, e, skid_from_double(graph, -2 * turns), SKID_PI)
                            : e;
 }
@@ -350,7 +348,8 @@ static void unwind(placing *p, const skid_winding *winding, bool simple)
             wrap(p, j, (double)slope * excess);
             excess = 0;
         }
-        if (simple && fabs(skid_sample_one(&r->sample, p->values[j].symbol)) > WHOLE_TURN / 2 &&
+        if (simple &&
+            fabs(skid_sample_one(&r->sample, p->values[j].symbol)) > SKID_WHOLE_TURN / 2 &&
             p->typed[j])
             excess = 0;
         p->wraps[j] = false;

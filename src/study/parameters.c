@@ -15,6 +15,14 @@ static const skid_assignment *find(const skid_assignment list[], int count, skid
     return NULL;
 }
 
+/* Setting the small parameter sets the one that it replaces. */
+static const skid_assignment *setter_of(const skid_mechanism *m, const skid_assignment list[],
+                                        int count, skid_expr symbol)
+{
+    const skid_assignment *own = find(list, count, symbol);
+    return own || symbol != m->replaced ? own : find(list, count, m->small);
+}
+
 void skid_parameters_assign(skid_assignment **list, int *count, skid_arena *arena,
                             skid_assignment assignment)
 {
@@ -72,7 +80,7 @@ skid_status skid_parameters_resolve(skid_expr values[], const skid_mechanism *m,
     for (int k = 0; k < m->parameter_count; k++) {
         const skid_expr symbol = m->parameters[k].symbol, value = skid_rewrite_one(rules, symbol);
         if (value == SKID_UNDEFINED) {
-            const skid_assignment *a = find(list, count, symbol);
+            const skid_assignment *a = setter_of(m, list, count, symbol);
             return skid_diag_error(
                 m->diag, a ? a->span : skid_mechanism_entry(m, symbol)->span,
                 "'%s' has no value at these settings: it is infinite, or depends "
@@ -81,9 +89,7 @@ skid_status skid_parameters_resolve(skid_expr values[], const skid_mechanism *m,
         }
         bool follows = false;
         values[k] = holds_only_varied(m, value, list, count, &follows) ? value : SKID_NONE;
-        const bool assigned =
-            find(list, count, symbol) || (symbol == m->replaced && find(list, count, m->small));
-        if (symbolic && !follows && !assigned)
+        if (symbolic && !follows && !setter_of(m, list, count, symbol))
             skid_rewrite_set(rules, symbol, SKID_NONE);
     }
     for (int k = 0; symbolic && k < m->parameter_count; k++)
