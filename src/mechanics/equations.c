@@ -29,7 +29,8 @@ static void list_variables(layout *l, const skid_expr solution[])
 {
     const skid_reduction *r = l->r;
     const skid_mechanism *m = r->m;
-    for (const skid_coordinate *q = m->coordinates; q < m->coordinates + m->coordinate_count; q++)
+    for (const skid_coordinate *q = m->coordinates;
+         q != SKID_END(m->coordinates, m->coordinate_count); q++)
         if (q->place == SKID_NONE)
             SKID_APPEND(l->arena, l->variables, l->count,
                         (variable){q->symbol, skid_rewrite_one(r->state, q->velocity),
@@ -56,7 +57,7 @@ static void list_invariants(layout *l)
             SKID_APPEND(l->arena, l->relations, l->relation_count,
                         skid_rewrite_one(r->body, c->relation));
     }
-    for (const skid_row *row = r->rows; row < r->rows + r->row_count; row++) {
+    for (const skid_row *row = r->rows; row != SKID_END(r->rows, r->row_count); row++) {
         if (!row->restraint || row->restraint->state != SKID_ROW_KEPT)
             continue;
         skid_expr slip = skid_neg(l->graph, row->constant);
@@ -77,7 +78,7 @@ static void mark(skid_bundle *next, const layout *l, skid_bundle formulas)
     const int found = skid_find_nodes(&symbols, l->arena, l->graph, skid_bundle_load(&formulas),
                                       formulas.count, SKID_OP_SYMBOL);
     for (int k = 0; k < found; k++)
-        for (variable *v = l->variables; v < l->variables + l->count; v++)
+        for (variable *v = l->variables; v != SKID_END(l->variables, l->count); v++)
             if (v->symbol == symbols[k] && !v->reduced) {
                 v->reduced = true;
                 skid_bundle_add(next, &v->rate, 1);
@@ -88,7 +89,7 @@ static void mark(skid_bundle *next, const layout *l, skid_bundle formulas)
 static int find_reduced(const layout *l)
 {
     skid_bundle needed = {.arena = l->arena};
-    for (variable *v = l->variables; v < l->variables + l->count; v++) {
+    for (variable *v = l->variables; v != SKID_END(l->variables, l->count); v++) {
         v->reduced = v->kind != SKID_VARIABLE_COORDINATE;
         skid_bundle_add(&needed, &v->rate, v->reduced);
     }
@@ -101,7 +102,7 @@ static int find_reduced(const layout *l)
         needed = next;
     }
     int count = 0;
-    for (variable *v = l->variables; v < l->variables + l->count; v++) {
+    for (variable *v = l->variables; v != SKID_END(l->variables, l->count); v++) {
         v->reduced |= !has_speeds;
         count += v->reduced;
     }
@@ -147,7 +148,7 @@ static bool has_idle_coordinate(const layout *l)
         if (l->variables[k].kind != SKID_VARIABLE_COORDINATE)
             SKID_APPEND(l->arena, rates, count, l->variables[k].rate);
     }
-    for (const variable *v = l->variables; v < l->variables + l->count; v++) {
+    for (const variable *v = l->variables; v != SKID_END(l->variables, l->count); v++) {
         const int index = skid_mechanism_index(m, v->symbol, SKID_ENTRY_COORDINATE);
         const int speed =
             index < 0 ? -1
@@ -242,7 +243,7 @@ static skid_system *with_other_rates(const layout *l, const skid_system *like)
 {
     skid_system *system = SKID_COPY(l->arena, like, 1);
     system->rates = SKID_COPY(l->arena, like->rates, like->dimension);
-    for (const variable *v = l->variables; v < l->variables + l->count; v++)
+    for (const variable *v = l->variables; v != SKID_END(l->variables, l->count); v++)
         if (v->kind != SKID_VARIABLE_COORDINATE)
             system->rates[skid_system_index(like, v->symbol)] = v->rate;
     const int dropped = like->dimension - like->reduced;
@@ -259,15 +260,18 @@ skid_system *skid_equations_form(const skid_reduction *r, const skid_expr soluti
     if (like)
         return with_other_rates(&l, like);
     list_invariants(&l);
-    if (l.relation_count + l.slip_count < MOST_POLISHED_ROWS && has_idle_coordinate(&l))
+    /* A normal form would undo the guards that a singular start needs. */
+    const bool may_polish =
+        !r->singular_start && l.relation_count + l.slip_count < MOST_POLISHED_ROWS;
+    if (may_polish && has_idle_coordinate(&l))
         polish(&l, SKID_BUDGET_USUAL);
-    else if (r->m->general && cost_of(&l) <= POLISH_COST)
+    else if (may_polish && r->m->general && cost_of(&l) <= POLISH_COST)
         polish(&l, SKID_BUDGET_QUICK);
 
     skid_system *system = skid_system_new(r->graph, l.count, NULL);
     system->reduced = find_reduced(&l);
     int front = 0, back = system->reduced;
-    for (const variable *v = l.variables; v < l.variables + l.count; v++) {
+    for (const variable *v = l.variables; v != SKID_END(l.variables, l.count); v++) {
         const int at = v->reduced ? front++ : back++;
         system->variables[at] = v->symbol;
         system->rates[at] = v->rate;

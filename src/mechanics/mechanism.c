@@ -236,7 +236,7 @@ skid_expr skid_mechanism_potential(const skid_mechanism *m)
 {
     skid_graph *graph = m->graph;
     skid_expr sum = m->potential;
-    for (const skid_joint *j = m->joints; j < m->joints + m->joint_count; j++)
+    for (const skid_joint *j = m->joints; j != SKID_END(m->joints, m->joint_count); j++)
         sum = skid_sub(graph, sum,
                        skid_mul(graph, j->mass, skid_complex_dot(graph, m->gravity, j->position)));
     return sum;

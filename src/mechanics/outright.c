@@ -6,7 +6,7 @@
 
 static skid_status list_residuals(skid_model *model, skid_span **spans, const skid_mechanism *m)
 {
-    for (const skid_equality *ode = m->odes; ode < m->odes + m->ode_count; ode++) {
+    for (const skid_equality *ode = m->odes; ode != SKID_END(m->odes, m->ode_count); ode++) {
         const skid_complex residual = skid_complex_sub(m->graph, ode->left, ode->right);
         for (int c = 0; c < (skid_is_zero(m->graph, residual.im) ? 1 : 2); c++) {
             int count = model->ode_count;

@@ -41,7 +41,8 @@ static void publish_energies(skid_model *model, const skid_reduction *r)
                            skid_mechanism_holds(m, model->potential) |
                            skid_mechanism_holds(m, m->rayleigh);
     model->driven = m->forced || (holds & SKID_HOLDS_TIME);
-    for (const skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++) {
+    for (const skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count);
+         c++) {
         model->driven |= c->nonlinear;
         if (c->friction == SKID_NONE)
             continue;
@@ -55,7 +56,8 @@ static void publish_energies(skid_model *model, const skid_reduction *r)
 static void publish_points(skid_model *model, const skid_reduction *r)
 {
     const skid_mechanism *m = r->m;
-    for (const skid_joint *joint = m->joints; joint < m->joints + m->joint_count; joint++) {
+    for (const skid_joint *joint = m->joints; joint != SKID_END(m->joints, m->joint_count);
+         joint++) {
         SKID_APPEND(r->arena, model->points, model->point_count,
                     (skid_point){joint->name, joint->position, joint->mass});
         add_output(model->system, skid_arena_printf(r->arena, "%s.x", joint->name),
@@ -78,12 +80,13 @@ static void publish_names(skid_model *model, const skid_reduction *r)
 {
     const skid_mechanism *m = r->m;
     const skid_system *system = model->system;
-    for (const skid_coordinate *q = m->coordinates; q < m->coordinates + m->coordinate_count; q++)
+    for (const skid_coordinate *q = m->coordinates;
+         q != SKID_END(m->coordinates, m->coordinate_count); q++)
         if (q->place == SKID_NONE)
             model->meanings[skid_system_index(system, q->symbol)] = q->meaning;
         else if (!q->is_helper)
             add_removed(model, r, q->symbol);
-    for (const skid_speed *s = m->speeds; s < m->speeds + m->speed_count; s++) {
+    for (const skid_speed *s = m->speeds; s != SKID_END(m->speeds, m->speed_count); s++) {
         if (s->is_helper)
             continue;
         const int index = skid_system_index(system, s->symbol);
@@ -117,7 +120,8 @@ static void publish_constraints(skid_model *model, const skid_reduction *r,
     const skid_mechanism *m = r->m;
     model->reactions_unique = true;
     const skid_row *row = r->rows;
-    for (const skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++) {
+    for (const skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count);
+         c++) {
         while (c->friction == SKID_NONE && row->restraint != c)
             row++;
         if (!c->name)
@@ -133,7 +137,7 @@ static void publish_constraints(skid_model *model, const skid_reduction *r,
         model->reactions_unique &= c->state != SKID_ROW_REDUNDANT;
     }
     /* A rod's tension is the multiplier of the row that holds its far end at that distance. */
-    for (const skid_bar *bar = m->bars; bar < m->bars + m->bar_count; bar++)
+    for (const skid_bar *bar = m->bars; bar != SKID_END(m->bars, m->bar_count); bar++)
         for (int k = 0; bar->rigid && bar->role != SKID_BAR_CLOSING && k < r->row_count; k++)
             if (r->rows[k].speed == m->joints[bar->far].velocity)
                 add_output(model->system,
@@ -179,7 +183,8 @@ static skid_status check_formulas(const skid_model *model, const skid_reduction 
         if (formulas[k] == SKID_UNDEFINED)
             return skid_diag_cannot(m->diag, "the equations have no value: something in the model "
                                              "divides by zero, or is past the limits on size");
-    for (const skid_parameter *p = m->parameters; p < m->parameters + m->parameter_count; p++) {
+    for (const skid_parameter *p = m->parameters; p != SKID_END(m->parameters, m->parameter_count);
+         p++) {
         const skid_expr rate = p->is_input ? skid_symbol_rate(r->graph, p->symbol) : SKID_NONE;
         for (int k = 0; p->is_input && k < bundle.count; k++) {
             if (skid_contains(r->graph, formulas[k], rate))

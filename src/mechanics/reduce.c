@@ -1,4 +1,5 @@
 /* The steps of a reduction, in order. */
+#include <math.h>
 #include <string.h>
 
 #include "algebra/calculus.h"
@@ -104,8 +105,8 @@ static skid_reduction begin(skid_mechanism *m, const skid_request *request)
                         value == SKID_NONE ? stand_in + 0.3 * skid_sample_noise(k)
                                            : skid_value_double(m->graph, value));
     }
-    for (const skid_setting *s = request->settings; s < request->settings + request->setting_count;
-         s++)
+    for (const skid_setting *s = request->settings;
+         s != SKID_END(request->settings, request->setting_count); s++)
         if (s->number != SKID_NONE)
             skid_sample_set(&r.sample, s->value, skid_value_double(m->graph, s->number));
     find_set_symbols(&r);
@@ -136,7 +137,7 @@ static void prepare_restraints(skid_mechanism *m, bool ideal)
 {
     skid_expr *symbols;
     int left = skid_mechanism_independent(&symbols, m);
-    for (skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++) {
+    for (skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count); c++) {
         if (!c->name && c->removed != SKID_NONE)
             count_whole_turns(m, c);
         c->idealised = ideal && c->friction != SKID_NONE;
@@ -191,6 +192,29 @@ static skid_expr start_of(const skid_reduction *r, const skid_system *system, in
     return SKID_ZERO;
 }
 
+/* Where constraints lose rank, velocities that satisfy them may still lead off them at once. */
+static skid_status check_singular_start(const skid_reduction *r, const skid_system *system)
+{
+    skid_sample sample = skid_sample_copy(&r->sample);
+    const double *starts = skid_sample_all(&sample, system->starts, system->dimension);
+    double size = 1;
+    for (int k = 0; k < system->dimension; k++) {
+        skid_sample_set(&sample, system->variables[k], starts[k]);
+        size += starts[k] * starts[k];
+    }
+    for (int k = 0; k < system->invariant_count && !r->lacks_values; k++)
+        if (fabs(skid_sample_one(&sample, skid_system_rate(system, system->invariants[k]))) >
+            1e-7 * size) {
+            skid_diag_record(r->m->diag, (skid_span){0},
+                             "the start is singular: the constraints lose rank there, and no "
+                             "motion leaves it with these velocities");
+            skid_diag_help(r->m->diag,
+                           "start a little away from that position, or with other velocities");
+            return SKID_CANNOT;
+        }
+    return SKID_OK;
+}
+
 static void store_start(skid_reduced *reduced, skid_model *model, const skid_reduction *r)
 {
     skid_system *system = model->system;
@@ -204,6 +228,8 @@ static void store_start(skid_reduced *reduced, skid_model *model, const skid_red
                                       skid_mechanism_name(r->m, system->variables[k])));
         skid_diag_help(r->m->diag, "give a start for it, or start elsewhere");
     }
+    if (r->singular_start && reduced->start_status == SKID_OK)
+        record_start(reduced, r, check_singular_start(r, system));
     model->requirements = r->m->requirements;
     model->requirement_count = r->m->requirement_count;
     if (reduced->start_status != SKID_OK) {
@@ -225,7 +251,7 @@ static skid_status reduce_outright(skid_reduced *reduced, skid_model *model, ski
                                         "equations outright");
     SKID_TRY(skid_outright_solve(model, r));
     SKID_TRY(check_settings(r, model->system));
-    for (skid_equality *line = m->starts; line < m->starts + m->start_count; line++) {
+    for (skid_equality *line = m->starts; line != SKID_END(m->starts, m->start_count); line++) {
         skid_expr *const sides[] = {&line->left.re, &line->left.im, &line->right.re,
                                     &line->right.im};
         for (int k = 0; k < SKID_COUNT(sides); k++)
@@ -239,7 +265,7 @@ static skid_status reduce_outright(skid_reduced *reduced, skid_model *model, ski
 
 static skid_status name_late(skid_mechanism *m, skid_equality lines[], int count)
 {
-    for (skid_equality *line = lines; line < lines + count; line++) {
+    for (skid_equality *line = lines; line != SKID_END(lines, count); line++) {
         if (!line->late.text)
             continue;
         const skid_expr symbol = skid_reduce_find_variable(m, line->late.text);
@@ -255,7 +281,8 @@ static skid_status name_late(skid_mechanism *m, skid_equality lines[], int count
 static bool may_lose_rank(const skid_mechanism *m)
 {
     int kept = 0;
-    for (const skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++)
+    for (const skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count);
+         c++)
         if (c->state == SKID_ROW_KEPT)
             kept += c->relation == SKID_NONE && !c->nonlinear ? 2 : 1;
     return kept > 1;
@@ -343,7 +370,8 @@ skid_configuration *skid_reduce_configuration(skid_mechanism *m, const skid_requ
         return c;
     c->coordinate_count = skid_mechanism_independent(&c->coordinates, m);
     skid_rewrite *rates = skid_mechanism_rates(m);
-    for (const skid_restraint *s = m->restraints; s < m->restraints + m->restraint_count; s++)
+    for (const skid_restraint *s = m->restraints; s != SKID_END(m->restraints, m->restraint_count);
+         s++)
         if (s->name)
             SKID_APPEND(m->arena, c->forms, c->form_count,
                         (skid_form){s->name, s->what, s->span, skid_rewrite_one(rates, s->slip),

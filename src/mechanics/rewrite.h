@@ -4,6 +4,9 @@
 
 #include "algebra/graph.h"
 
+/* Just past the last item of a list, which is NULL while it is empty. */
+#define SKID_END(items, count) ((count) > 0 ? (items) + (count) : (items))
+
 typedef struct skid_rewrite skid_rewrite;
 
 /* With no rules.  The arena owns it. */

@@ -230,8 +230,13 @@ static int *choose_unknowns(const problem *p)
     for (int j = 0; j < n; j++)
         tiers[j] = (int)p->values[j]->hold;
     skid_echelon echelon = {.arena = p->r->arena, .columns = n};
-    for (int i = 0; i < p->count; i++)
+    const double *sizes = sizes_at(p, &p->sample);
+    for (int i = 0; i < p->count; i++) {
         pivots[i] = -1;
+        for (int j = 0; j < n; j++) /* a relation that holds identically has only rounding here */
+            if (fabs(slopes[i * n + j]) < 1e-13 * sizes[i])
+                slopes[i * n + j] = 0;
+    }
     /* Open values serve all demands first, and only then do given ones move. */
     for (int pass = 0; pass < 3; pass++)
         for (int i = 0; i < p->count; i++)

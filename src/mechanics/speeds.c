@@ -37,7 +37,7 @@ static void remove_speed(chooser *c, pending_row *row, int speed)
     skid_graph *graph = c->graph;
     row->restraint->state = SKID_ROW_SOLVED;
     c->m->speeds[speed].removed = true;
-    for (pending_row *other = c->rows; other < c->rows + c->count; other++) {
+    for (pending_row *other = c->rows; other != SKID_END(c->rows, c->count); other++) {
         if (!is_open(other) || other->entries[speed] == SKID_ZERO)
             continue;
         const skid_expr ratio = skid_div(graph, other->entries[speed], row->entries[speed]);
@@ -134,7 +134,7 @@ static void turn_pair(chooser *c, pending_row *row, int first, int second, skid_
     const skid_expr along = m->speeds[u].symbol, across = m->speeds[v].symbol;
     m->speeds[first].definition = skid_div(graph, combine(graph, b, along, a, across), norm);
     m->speeds[second].definition = skid_div(graph, combine(graph, minus_a, along, b, across), norm);
-    for (pending_row *other = c->rows; other < c->rows + c->count; other++) {
+    for (pending_row *other = c->rows; other != SKID_END(c->rows, c->count); other++) {
         skid_expr *e = other->entries;
         if (!is_open(other))
             continue;
@@ -221,7 +221,7 @@ static bool run_stage(chooser *c, int stage)
 {
     bool progress = false;
     for (int pass = 0; pass < 2 && !progress; pass++)
-        for (pending_row *row = c->rows; row < c->rows + c->count; row++)
+        for (pending_row *row = c->rows; row != SKID_END(c->rows, c->count); row++)
             if (is_open(row) && defines_speed(row) == (pass == 1) && try_stage(c, row, stage)) {
                 progress = true;
                 if (stage > AT_A_GLANCE)
@@ -258,7 +258,7 @@ skid_status skid_speeds_choose(skid_reduction *r)
     list_rows(&c);
     for (int stage = 0; stage < STAGE_COUNT;)
         stage = run_stage(&c, stage) ? 0 : stage + 1;
-    for (pending_row *row = c.rows; row < c.rows + c.count; row++) {
+    for (pending_row *row = c.rows; row != SKID_END(c.rows, c.count); row++) {
         if (!is_open(row) || tidy_row(&c, row))
             continue;
         row->restraint->state = SKID_ROW_REDUNDANT;

@@ -91,7 +91,7 @@ static int solve_linear(placing *p, skid_expr residual, bool near, bool may_tie)
 static void solve_lines(placing *p, bool may_tie)
 {
     for (skid_demand_kind kind = SKID_DEMAND_START; kind <= SKID_DEMAND_NEAR; kind++)
-        for (skid_demand *d = p->demands; d < p->demands + p->demand_count; d++)
+        for (skid_demand *d = p->demands; d != SKID_END(p->demands, p->demand_count); d++)
             if (d->kind == kind && d->residual != SKID_NONE && (may_tie || d->size == SKID_NONE) &&
                 solve_linear(p, d->residual, kind == SKID_DEMAND_NEAR, may_tie) >= 0)
                 d->residual = SKID_NONE;
@@ -246,7 +246,7 @@ static void read_line(placing *p, const skid_equality *line)
 static void tie_counting_angles(placing *p)
 {
     for (const skid_coordinate *q = p->m->coordinates;
-         q < p->m->coordinates + p->m->coordinate_count; q++) {
+         q != SKID_END(p->m->coordinates, p->m->coordinate_count); q++) {
         const int j = q->principal == SKID_NONE ? -1 : index_of(p, q->symbol);
         if (j >= 0 && p->values[j].hold == SKID_HOLD_OPEN) {
             p->values[j].value = q->principal;
@@ -280,7 +280,7 @@ static void add_constraints(placing *p)
 static skid_status settle_the_rest(placing *p)
 {
     int left = 0;
-    for (const skid_demand *d = p->demands; d < p->demands + p->demand_count; d++)
+    for (const skid_demand *d = p->demands; d != SKID_END(p->demands, p->demand_count); d++)
         if (d->residual != SKID_NONE) {
             p->demands[left] = *d;
             p->demands[left].residual = skid_rewrite_one(p->ties, d->residual);

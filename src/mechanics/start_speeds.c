@@ -36,7 +36,7 @@ enum { DEFINITIONS = 1, IDEAL = 2, IDEALISED = 4, ALL_ROWS = 7 };
 
 static void append_rows(const launch *l, row_list *list, unsigned kinds)
 {
-    for (const skid_row *row = l->r->rows; row < l->r->rows + l->r->row_count; row++) {
+    for (const skid_row *row = l->r->rows; row != SKID_END(l->r->rows, l->r->row_count); row++) {
         const skid_restraint *c = row->restraint;
         const unsigned kind = !c || !c->name ? DEFINITIONS : c->idealised ? IDEALISED : IDEAL;
         if ((kind & kinds) && !(c && c->nonlinear))
@@ -296,7 +296,7 @@ typedef struct {
 /* The lines stay in force unless settings or a kick have overridden them. */
 static void demand_lines(nonlinear_start *s, const launch *l, row_list lines)
 {
-    for (const skid_row *row = lines.items; row < lines.items + lines.count; row++) {
+    for (const skid_row *row = lines.items; row != SKID_END(lines.items, lines.count); row++) {
         int j = row->terms.count == 1 ? s->count - 1 : -1;
         while (j >= 0 && s->values[j].symbol != l->m->speeds[row->terms.indices[0]].symbol)
             j--;
@@ -349,7 +349,8 @@ static skid_status solve_nonlinear(launch *l)
             SKID_APPEND(m->arena, s.values, s.count,
                         (skid_unsettled){m->speeds[j].symbol, l->speeds[j], SKID_HOLD_OPEN});
     }
-    for (const skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++)
+    for (const skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count);
+         c++)
         if (c->state == SKID_ROW_KEPT)
             SKID_APPEND(m->arena, s.demands, s.demand_count,
                         (skid_demand){SKID_DEMAND_CONSTRAINT, in_free_speeds(l, c->slip), SKID_NONE,

@@ -80,8 +80,8 @@ skid_status skid_steady_read(skid_model *model, const skid_reduction *r)
     model->steady = s.values;
     model->steady_is_guess = s.is_guess;
     for (int pass = 0; pass < 2; pass++)
-        for (const skid_equality *line = m->steadies; line < m->steadies + m->steady_count;
-             line++) {
+        for (const skid_equality *line = m->steadies;
+             line != SKID_END(m->steadies, m->steady_count); line++) {
             const skid_complex residual = skid_complex_sub(r->graph, line->left, line->right);
             const int index = skid_system_index(s.system, line->left.re);
             if (pass == 0 && index >= 0)

@@ -93,7 +93,8 @@ bool skid_truss_lock(skid_reduction *r)
     int left = before;
     for (int last = 0; last != left;) {
         last = left;
-        for (skid_restraint *c = m->restraints; c < m->restraints + m->restraint_count; c++)
+        for (skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count);
+             c++)
             if (left > 1 && c->name && c->relation != SKID_NONE && c->removed == SKID_NONE)
                 left -= lock(r, c);
     }

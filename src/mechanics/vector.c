@@ -196,7 +196,7 @@ static void write_newton(writer *w)
     skid_graph *graph = w->graph;
     const skid_mechanism *m = w->m;
     w->forces = skid_zeros(m->arena, m->joint_count);
-    for (const skid_component *e = m->elements; e < m->elements + m->element_count; e++) {
+    for (const skid_component *e = m->elements; e != SKID_END(m->elements, m->element_count); e++) {
         if (e->statement->kind == SKID_STATEMENT_KNIFE)
             write_knife(w, e);
         else if (e->statement->kind == SKID_STATEMENT_HINGE)
@@ -274,7 +274,8 @@ static void write_lagrange(writer *w)
         add_gradient(right, w, &c, m->loads[k].force, m->loads[k].velocity, true);
     for (int k = 0; k < c.count; k++)
         right[k] = skid_simplify(graph, right[k]);
-    for (const skid_restraint *s = m->restraints; s < m->restraints + m->restraint_count; s++) {
+    for (const skid_restraint *s = m->restraints; s != SKID_END(m->restraints, m->restraint_count);
+         s++) {
         if (!s->name)
             continue;
         const skid_expr lambda = multiplier(w);
@@ -300,7 +301,7 @@ skid_vector_form skid_vector_form_find(const skid_mechanism *m, skid_rewrite *ra
     writer w = {.m = m, .graph = m->graph, .rates = rates, .ideal = ideal, .form.is_newton = true};
     for (int k = 0; k < m->tree->count; k++)
         w.form.is_newton &= m->tree->statements[k].kind != SKID_STATEMENT_COORD;
-    for (const skid_joint *j = m->joints; j < m->joints + m->joint_count; j++)
+    for (const skid_joint *j = m->joints; j != SKID_END(m->joints, m->joint_count); j++)
         w.form.is_newton &=
             !j->given || !(skid_mechanism_holds_complex(m, j->position) & SKID_HOLDS_POSITION);
     (w.form.is_newton ? write_newton : write_lagrange)(&w);
@@ -319,7 +320,7 @@ skid_lines skid_vector_bodies(const skid_mechanism *m, skid_rewrite *rates)
 {
     skid_graph *graph = m->graph;
     skid_lines lines = {0};
-    for (const skid_bar *bar = m->bars; bar < m->bars + m->bar_count; bar++) {
+    for (const skid_bar *bar = m->bars; bar != SKID_END(m->bars, m->bar_count); bar++) {
         if (bar->role != SKID_BAR_ROOT)
             continue;
         const skid_expr half = skid_scale(graph, between(m, bar->near, bar->far), 1, 2);
@@ -359,7 +360,7 @@ static skid_complex vector_of(const skid_mechanism *m, const skid_bar *bar)
 skid_expr skid_vector_coordinate(const skid_mechanism *m, skid_rewrite *rates, skid_expr symbol)
 {
     skid_graph *graph = m->graph;
-    for (const skid_bar *bar = m->bars; bar < m->bars + m->bar_count; bar++) {
+    for (const skid_bar *bar = m->bars; bar != SKID_END(m->bars, m->bar_count); bar++) {
         if (bar->role == SKID_BAR_CLOSING)
             continue;
         const skid_complex near = columns_of(m, bar->near), far = columns_of(m, bar->far);

@@ -87,11 +87,11 @@ static void write_split(const sheet *s)
 
 static void write_lines(skid_page *page, skid_lines lines)
 {
-    for (const skid_line *line = lines.items; line < lines.items + lines.count; line++)
+    for (const skid_line *line = lines.items; line != SKID_END(lines.items, lines.count); line++)
         if (line->right != SKID_NONE)
             skid_page_relation(page, line->left, "=", line->right, line->remark);
     skid_text words = {0};
-    for (const skid_line *line = lines.items; line < lines.items + lines.count; line++)
+    for (const skid_line *line = lines.items; line != SKID_END(lines.items, lines.count); line++)
         if (line->right == SKID_NONE)
             skid_text_printf(&words, "%s%s is %s.", words.length > 0 ? " " : "",
                              skid_page_inline(page, line->left), line->remark);
@@ -264,7 +264,7 @@ void skid_render_derivation(skid_page *page, const skid_derivation *derivation, 
 static json_t *lines_json(skid_page *page, skid_lines lines)
 {
     json_t *list = json_array();
-    for (const skid_line *line = lines.items; line < lines.items + lines.count; line++)
+    for (const skid_line *line = lines.items; line != SKID_END(lines.items, lines.count); line++)
         json_array_append_new(
             list, json_pack("{s:o, s:o, s:s?}", "left", skid_page_formula(page, line->left),
                             "right", skid_page_formula(page, line->right), "remark", line->remark));

@@ -325,7 +325,9 @@ static skid_status view_formulas(const skid_model **view, const skid_study *stud
     add_parameter(model, study->arena, m->small, value);
     skid_system *system = model->system;
     system->small = m->small;
-    for (int k = 0; study->results.mechanism->general && k < system->reduced; k++)
+    for (int k = 0;
+         study->results.mechanism->general && system->invariant_count == 0 && k < system->reduced;
+         k++)
         system->rates[k] = skid_tidy(study->graph, system->rates[k]);
     return SKID_OK;
 }
@@ -383,7 +385,8 @@ static skid_status check_start(const skid_study *study)
 skid_status skid_study_equations(const skid_model **model, skid_study *study, skid_view view)
 {
     SKID_TRY(reduce(study));
-    if (!(study->modes & SKID_MODE_IDEAL) && study->assignment_count == 0)
+    if (!(study->modes & SKID_MODE_IDEAL) && study->assignment_count == 0 &&
+        study->results.reduced.start_status == SKID_BAD_INPUT)
         SKID_TRY(check_start(study));
     if (!study->results.views[view]) {
         SKID_TRY(make_view(model, study, view));
@@ -479,7 +482,7 @@ skid_status skid_study_configuration(const skid_configuration **configuration, s
         SKID_TRY(prepare(&m, &request, study));
         skid_configuration *c = skid_reduce_configuration(m, request);
         const replacements list = set_parameters(study, SKID_NONE);
-        for (skid_form *form = c->forms; form < c->forms + c->form_count; form++) {
+        for (skid_form *form = c->forms; form != SKID_END(c->forms, c->form_count); form++) {
             form->velocity =
                 skid_substitute(c->graph, form->velocity, list.from, list.to, list.count);
             form->position =
