@@ -299,8 +299,9 @@ static skid_limit find_in_regime(skid_regime *regime, skid_expr e, bool integral
 {
     skid_graph *graph = regime->graph;
     skid_arena arena = {0};
-    analysis a = {
-        .graph = graph, .regime = regime, .ring = {graph, &arena, SKID_TIME, regime, false}};
+    analysis a = {.graph = graph,
+                  .regime = regime,
+                  .ring = {.graph = graph, .arena = &arena, .time = SKID_TIME, .regime = regime}};
     e = skid_reflect_orders(regime, e);
     a.tape = skid_tape_make(&arena, graph, (skid_expr[]){SKID_TIME}, 1, &e, 1);
     a.varies = skid_tape_depends(&arena, &a.tape, 0, 1);

@@ -230,7 +230,7 @@ static bool leave_open(skid_search *search, const skid_search_block *block, bool
 static bool solve_blocks(skid_search_block *block, skid_search *search)
 {
     const int n = search->dimension;
-    bool done[MAX_DIMENSION] = {0}, included[MAX_DIMENSION];
+    bool done[MAX_DIMENSION] = {0}, included[MAX_DIMENSION] = {0};
     for (int count = 0, leader; (leader = next_leader(search, done)) >= 0;) {
         bool has_inputs = true;
         for (int j = 0; j < n; j++) {
@@ -272,15 +272,16 @@ static void begin(skid_search *search, skid_arena *arena, skid_solution *solutio
     solution->regime.conditions = NULL;
     solution->regime.condition_count = 0;
     solution->regime.degenerate = SKID_NONE;
-    *search = (skid_search){.graph = graph,
-                            .arena = arena,
-                            .solution = solution,
-                            .regime = &solution->regime,
-                            .ring = {graph, arena, SKID_TIME, &solution->regime, false},
-                            .dimension = n,
-                            .variables = system->variables,
-                            .rates = SKID_COPY(arena, system->rates, n),
-                            .reaches = SKID_NEW(arena, bool, (size_t)n *(size_t)n)};
+    *search = (skid_search){
+        .graph = graph,
+        .arena = arena,
+        .solution = solution,
+        .regime = &solution->regime,
+        .ring = {.graph = graph, .arena = arena, .time = SKID_TIME, .regime = &solution->regime},
+        .dimension = n,
+        .variables = system->variables,
+        .rates = SKID_COPY(arena, system->rates, n),
+        .reaches = SKID_NEW(arena, bool, (size_t)n *(size_t)n)};
     for (int k = 0; k < n; k++) {
         solution->starts[k] = skid_symbol_start(graph, system->variables[k]);
         if (skid_tree_size(graph, search->rates[k]) < MAX_TREE_SIZE)

@@ -288,7 +288,8 @@ void skid_shadow_read(skid_shadow *shadow, const skid_expansion *expansion)
     const skid_system *system = expansion->split->original;
     skid_arena arena = {0};
     reader r = {system->graph, shadow, expansion, skid_regime_new(system->graph, system), {0}};
-    r.ring = (skid_exppoly_ring){system->graph, &arena, SKID_TIME, &r.regime, false};
+    r.ring = (skid_exppoly_ring){
+        .graph = r.graph, .arena = &arena, .time = SKID_TIME, .regime = &r.regime};
     const skid_solution *solution = NULL;
     const int groups = system->dimension == shadow->system->dimension ? SKID_GROUPS : 1;
     for (int group = 0; group < groups; group++) {

@@ -9,6 +9,11 @@
 
 enum { MAX_DIMENSION_WITH_FORMULAS = 6 };
 
+static bool is_small(const skid_split *split)
+{
+    return split->original->dimension <= MAX_DIMENSION_WITH_FORMULAS;
+}
+
 static void warn(const skid_scales *scales, skid_study *study)
 {
     const char *name = skid_show(skid_study_graph(study), scales->small_parameter);
@@ -43,24 +48,37 @@ static void add_drift(skid_scales *scales, skid_study *study, const skid_split *
     SKID_APPEND(skid_graph_arena(graph), scales->scales, scales->count, scale);
 }
 
+static skid_status find_local(skid_scales **scales, const skid_split **split, skid_study *study)
+{
+    SKID_TRY(skid_study_split(split, study, false));
+    const skid_manifold *manifold = NULL;
+    for (int order = 2; order >= 0 && is_small(*split); order--) {
+        if (skid_study_manifold(&manifold, study, order, false) == SKID_OK)
+            break;
+        manifold = NULL;
+    }
+    *scales = skid_scales_find(*split, manifold);
+    warn(*scales, study);
+    return SKID_OK;
+}
+
+void skid_study_warn_range(skid_study *study)
+{
+    skid_scales *scales;
+    const skid_split *split;
+    (void)find_local(&scales, &split, study);
+}
+
 skid_status skid_study_scales(const skid_scales **scales, skid_study *study)
 {
     *scales = *skid_study_slot(study, "scales");
     if (*scales)
         return SKID_OK;
+    skid_scales *found;
     const skid_split *split;
-    SKID_TRY(skid_study_split(&split, study, false));
-    const skid_manifold *manifold = NULL;
-    for (int order = 2; order >= 0 && split->original->dimension <= MAX_DIMENSION_WITH_FORMULAS;
-         order--) {
-        if (skid_study_manifold(&manifold, study, order, false) == SKID_OK)
-            break;
-        manifold = NULL;
-    }
-    skid_scales *found = skid_scales_find(split, manifold);
-    if (manifold)
+    SKID_TRY(find_local(&found, &split, study));
+    if (is_small(split))
         add_drift(found, study, split);
     *scales = *skid_study_slot(study, "scales") = found;
-    warn(*scales, study);
     return SKID_OK;
 }

@@ -8,4 +8,7 @@
 /* Leaves a note if the values in use are outside the small parameter's range. */
 skid_status skid_study_scales(const skid_scales **scales, skid_study *study);
 
+/* That note alone, which is quicker. */
+void skid_study_warn_range(skid_study *study);
+
 #endif

@@ -14,7 +14,8 @@ static skid_regime regime;
 static skid_exppoly_ring new_ring(void)
 {
     regime = skid_regime_new(test_graph, NULL);
-    return (skid_exppoly_ring){test_graph, test_arena(), SKID_TIME, &regime, false};
+    return (skid_exppoly_ring){
+        .graph = test_graph, .arena = test_arena(), .time = SKID_TIME, .regime = &regime};
 }
 
 static skid_expr formula(const char *text)
