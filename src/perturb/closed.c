@@ -17,7 +17,7 @@ static skid_scope new_scope(skid_expansion *expansion, const skid_terms *terms, 
     const bool robust = terms->options.closed == SKID_CLOSED_WHERE_ROBUST;
     const bool brief = terms->options.quick || terms->options.closed == SKID_CLOSED_WHERE_SHORT;
     const effort e = brief    ? (effort){2000, SKID_BUDGET_QUICK}
-                     : robust ? (effort){30000, SKID_BUDGET_USUAL / 4}
+                     : robust ? (effort){60000, SKID_BUDGET_USUAL / 4}
                               : (effort){100000, SKID_BUDGET_USUAL / 2};
     return (skid_scope){.ring = {.graph = terms->graph,
                                  .arena = terms->arena,

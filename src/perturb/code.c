@@ -106,14 +106,14 @@ static void add_integrated_layer(const writer *w)
     skid_cfile_printf(
         w->file,
         "    double state[%d], work[%d];\n"
-        "    @_layer layer = {%d, 1, order, %d, orders, variables, c + %d, state, work,\n"
+        "    @_layer layer = {%d, 1, order, %d, c[%d], orders, variables, c + %d, state, work,\n"
         "        @_layer_begin, @_layer_jacobian, @_layer_carry, c, 0, 0};\n\n"
         "    if (@_layer_settle(&layer))\n        return 1;\n"
         "    if (tau >= @_layer_horizon(&layer, order))\n        return 0;\n"
         "    @_layer_begin(state, c);\n"
         "    if (@_layer_carry(state, 0, tau, 0, c))\n        return 1;\n"
         "    @_layer_terms(terms, tau, state, c);\n    return 0;\n}\n",
-        system->dimension, 3 * m * m, m, expansion->limit_count, w->limits);
+        system->dimension, 3 * m * m, m, expansion->limit_count, w->small, w->limits);
 }
 
 /* The rates of a robust closed layer are all above a thirty-second of their sum, which is the last

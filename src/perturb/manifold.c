@@ -6,7 +6,7 @@
 #include "perturb/terms.h"
 
 /* The work in products of two terms, and the number of terms in the result. */
-enum { BUDGET = 30000000, MOST_TERMS = 30000 };
+enum { BUDGET = 100000000, MOST_TERMS = 30000 };
 
 /* With eps v' = V for the kept variables and eps w' = W for the removed ones, w = H(v, t, eps) is
  * invariant where eps H_t + H_v V = W.  Time counts as one more kept variable, with V = eps. */
@@ -51,6 +51,29 @@ static skid_expr *critical_equations(skid_arena *arena, const skid_split *split)
     return equations;
 }
 
+/* Columns that are independent at the start, where that has values. */
+static bool find_pivots(int pivots[], skid_arena *arena, const skid_system *system,
+                        skid_expr matrix[], int rows, int columns)
+{
+    skid_graph *graph = system->graph;
+    const skid_regime regime = skid_regime_new(graph, system);
+    skid_expr *at_start = skid_zeros(arena, rows * columns),
+              *minor = skid_zeros(arena, rows * rows);
+    for (int k = 0; k < rows * columns; k++) {
+        at_start[k] = skid_replace(graph, matrix[k], SKID_TIME, SKID_ZERO);
+        for (int i = 0; i < system->dimension; i++)
+            at_start[k] = skid_replace(graph, at_start[k], system->variables[i],
+                                       skid_symbol_start(graph, system->variables[i]));
+        at_start[k] = skid_regime_value(&regime, at_start[k]);
+    }
+    if (skid_matrix_reduce(matrix, pivots, graph, rows, columns, columns) != rows)
+        return false;
+    for (int k = 0; k < rows * rows; k++)
+        minor[k] = at_start[k / rows * columns + pivots[k % rows]];
+    return !skid_is_zero(graph, skid_matrix_determinant(graph, minor, rows)) ||
+           skid_matrix_reduce(at_start, pivots, graph, rows, columns, columns) == rows;
+}
+
 /* Marks as many of the candidates as there are equations, which those can be solved for. */
 static bool pick_among(bool removed[], skid_arena *arena, const skid_split *split,
                        const skid_expr equations[], const bool candidate[])
@@ -65,7 +88,7 @@ static bool pick_among(bool removed[], skid_arena *arena, const skid_split *spli
     skid_expr *matrix = skid_zeros(arena, m * count);
     int *pivots = SKID_NEW(arena, int, m);
     skid_jacobian(matrix, system->graph, equations, m, symbols, count);
-    if (count < m || skid_matrix_reduce(matrix, pivots, system->graph, m, count, count) != m)
+    if (count < m || !find_pivots(pivots, arena, system, matrix, m, count))
         return false;
     for (int i = 0; i < m; i++)
         removed[skid_system_index(system, symbols[pivots[i]])] = true;

@@ -76,19 +76,23 @@ static int layer_carry(double state[], double from, double to, int leading, void
 
 static skid_status refuse_layer(const skid_expansion_values *values, int reason)
 {
+    const char *small = skid_show(values->expansion->regime.graph, values->expansion->split->small);
     if (reason == SKID_LAYER_RESTLESS)
         return skid_diag_cannot(values->diag, "no slow manifold attracts the start: the fast "
                                               "variables do not come to rest");
     if (reason == SKID_LAYER_STIFF)
         return skid_diag_cannot(values->diag, "the layer cannot be integrated: its rates of decay "
                                               "are too far apart");
-    if (values->layer.decay < 0)
+    if (reason == SKID_LAYER_NOISY)
         return skid_diag_cannot(
             values->diag,
-            "no slow manifold attracts the start: a fast motion grows there, "
-            "at the rate %.3g/%s",
-            -values->layer.decay,
-            skid_show(values->expansion->regime.graph, values->expansion->split->small));
+            "rounding swamps a layer of order %d here; take a lower order or a smaller %s",
+            values->expansion->order, small);
+    if (values->layer.decay < 0)
+        return skid_diag_cannot(values->diag,
+                                "no slow manifold attracts the start: a fast motion grows there, "
+                                "at the rate %.3g/%s",
+                                -values->layer.decay, small);
     return skid_diag_cannot(values->diag,
                             "no slow manifold attracts the start: a fast motion does not decay "
                             "there, as when the friction has lost rank or nothing damps it");
@@ -119,6 +123,7 @@ static skid_status settle_layer(skid_expansion_values *values)
                                  .integrated = system->dimension > 0,
                                  .order = expansion->order,
                                  .limit_count = count,
+                                 .small = values->small,
                                  .limit_orders = orders,
                                  .limit_variables = variables,
                                  .limits = constants->doubles + constants->count - count,

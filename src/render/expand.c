@@ -228,7 +228,7 @@ void skid_render_expansion(skid_page *page, const skid_expansion *expansion)
     add_conditions(s, expansion);
 }
 
-static void add_secular_time(sheet s, const skid_secular *secular)
+static void add_secular_time(sheet s, const skid_secular *secular, bool has_layer)
 {
     const bool has_value = isfinite(secular->time_value) && secular->time_value > 0;
     const char *value = skid_arena_printf(s.arena, "%.3g", secular->time_value);
@@ -240,9 +240,8 @@ static void add_secular_time(sheet s, const skid_secular *secular)
     if (has_value)
         set_key(s, "secular_time_value", json_real(secular->time_value));
     if (has_value || secular->time != SKID_NONE)
-        skid_page_paragraph(
-            s.page, "They spoil the expansion once t nears %s. The uniform method has none.",
-            value);
+        skid_page_paragraph(s.page, "They spoil the expansion once t nears %s.%s", value,
+                            has_layer ? " The uniform method has none." : "");
 }
 
 void skid_render_secular(skid_page *page, const skid_expansion *expansion,
@@ -274,5 +273,5 @@ void skid_render_secular(skid_page *page, const skid_expansion *expansion,
                       expansion->count, false);
     }
     if (secular->verdict == SKID_SECULAR_FOUND)
-        add_secular_time(s, secular);
+        add_secular_time(s, secular, expansion->split->fast > 0);
 }

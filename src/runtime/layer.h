@@ -57,6 +57,7 @@ static inline double skid_layer_decay(double a[], int n)
 typedef struct {
     int fast, integrated; /* whether it has a system, and no closed form */
     int order, limit_count;
+    double small;
     const int *limit_orders, *limit_variables;
     double *limits, *state, *work; /* work holds 3 fast^2 */
 
@@ -70,12 +71,12 @@ typedef struct {
     double transit, decay; /* the time to come near the manifold, and the rate from then on */
 } skid_layer;
 
-enum { SKID_LAYER_RESTLESS = 1, SKID_LAYER_REPELLED, SKID_LAYER_STIFF };
+enum { SKID_LAYER_RESTLESS = 1, SKID_LAYER_REPELLED, SKID_LAYER_STIFF, SKID_LAYER_NOISY };
 
-/* When the terms through an order, tau^(2 order) exp(-decay tau) at worst, are below rounding. */
+/* When the terms through an order, powers of tau times exp(-decay tau), are down to rounding. */
 static inline double skid_layer_horizon(const skid_layer *layer, int order)
 {
-    return layer->transit + (35 + 4 * order) / layer->decay;
+    return layer->transit + (35 + 2 * order) / layer->decay;
 }
 
 /* A nonlinear fast equation has to be followed to see where it comes to rest. */
@@ -111,6 +112,22 @@ static inline void skid_layer_find_transit(skid_layer *layer)
     }
 }
 
+/* Rounding in the low orders reaches order k times tau^k, so at high orders the terms may drift
+ * off again where they should have died out. */
+static inline int skid_layer_is_noisy(skid_layer *layer)
+{
+    double drift = 0;
+    layer->start(layer->state, layer->context);
+    const double scale = 1 + skid_layer_size(layer->state, layer->fast);
+    if (layer->carry(layer->state, 0, 1.1 * skid_layer_horizon(layer, layer->order), 0,
+                     layer->context))
+        return 1;
+    for (int k = 0; k < layer->limit_count && layer->limit_orders[k] <= layer->order; k++)
+        drift += fabs(layer->state[layer->limit_variables[k]]) *
+                 pow(layer->small, layer->limit_orders[k]);
+    return !(drift < 1e-7 * scale);
+}
+
 /* Finds the limits, the transit and the decay.  Returns 0, or the reason why there are none. */
 static inline int skid_layer_settle(skid_layer *layer)
 {
@@ -141,7 +158,8 @@ static inline int skid_layer_settle(skid_layer *layer)
         for (; k < layer->limit_count && layer->limit_orders[k] == order; k++)
             layer->limits[k] = layer->state[layer->limit_variables[k]];
     }
-    return 0;
+    return layer->integrated && layer->order > 6 && skid_layer_is_noisy(layer) ? SKID_LAYER_NOISY
+                                                                               : 0;
 }
 
 #endif

@@ -178,11 +178,16 @@ skid_status skid_study_expansion_values(skid_expansion_values **values, skid_stu
     return SKID_OK;
 }
 
+/* Up to this order an integrated layer is as good as a closed one. */
+enum { SAFE_ORDER = 6 };
+
 skid_status skid_study_expansion_table(skid_expansion_values **values, skid_study *study,
                                        skid_method method, int order, bool all, double until)
 {
     const skid_expansion_options options = {
-        .method = method, .order = order, .closed = SKID_CLOSED_WHERE_SHORT};
+        .method = method,
+        .order = order,
+        .closed = order <= SAFE_ORDER ? SKID_CLOSED_WHERE_SHORT : SKID_CLOSED_WHERE_FOUND};
     const skid_expansion *expansion;
     limit_motion *limit;
     SKID_TRY(skid_study_check_until(study, until));
