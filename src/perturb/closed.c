@@ -103,7 +103,7 @@ int skid_closed_layer(skid_expansion *expansion, const skid_terms *terms)
                     skid_exppoly_integral(&scope.ring, skid_scope_evaluate(&scope, outputs[i])));
         skid_terms_compute(outputs, series, terms, k, symbols);
         if (k == 0)
-            blocks = skid_blocks_new(&scope, symbols + slow, outputs + slow, terms->fast, false);
+            blocks = skid_blocks_new(&scope, symbols + slow, outputs + slow, terms->fast, true);
         skid_blocks_solve(blocks, symbols + slow, outputs + slow,
                           k == 0 ? terms->starts + slow : zeros);
         compute_solved(outputs, series, terms, &scope, k, symbols);
@@ -158,7 +158,7 @@ int skid_closed_outer(skid_expansion *expansion, const skid_terms *terms)
         skid_terms_compute(outputs, series, terms, k, point);
         if (k == 0) {
             inverse = skid_terms_at(terms, terms->inverse, m * m, point, SKID_TIME);
-            blocks = skid_blocks_new(&scope, symbols, outputs, slow, true);
+            blocks = skid_blocks_new(&scope, symbols, outputs, slow, false);
         }
         skid_blocks_solve(blocks, symbols, outputs, expansion->slow_starts + k * slow);
         for (int i = slow; i < n; i++)
@@ -179,7 +179,7 @@ bool skid_closed_flow(skid_expansion *expansion, const skid_terms *terms)
     const int count = (terms->order + 1) * terms->count;
     skid_scope scope = new_scope(expansion, terms, SKID_ONE);
     skid_blocks *blocks =
-        skid_blocks_new(&scope, flow->variables, flow->rates, flow->dimension, true);
+        skid_blocks_new(&scope, flow->variables, flow->rates, flow->dimension, false);
     skid_blocks_solve(blocks, flow->variables, flow->rates, flow->starts);
 
     skid_expr *solved = skid_zeros(skid_graph_arena(terms->graph), count);

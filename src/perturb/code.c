@@ -116,8 +116,7 @@ static void add_integrated_layer(const writer *w)
         system->dimension, 3 * m * m, m, expansion->limit_count, w->small, w->limits);
 }
 
-/* The rates of a robust closed layer are all above a thirty-second of their sum, which is the last
- * coefficient but one of their polynomial; so exp underflows before a power of tau overflows. */
+/* Far out, a power of tau may overflow while its exponential is already zero. */
 static void add_closed_layer(const writer *w)
 {
     const int m = w->expansion->split->fast;
@@ -130,9 +129,11 @@ static void add_closed_layer(const writer *w)
                       "    @_layer_polynomial(polynomial, 0, NULL, c);\n"
                       "    for (int k = 0; k < %d; k++)\n"
                       "        if (!(polynomial[k] > 0))\n            return 1;\n"
-                      "    if (tau * polynomial[%d] < 32 * 750)\n"
-                      "        @_layer_terms(terms, tau, NULL, c);\n    return 0;\n}\n",
-                      layer_head, m, m, m - 1);
+                      "    @_layer_terms(terms, tau, NULL, c);\n"
+                      "    for (int k = 0; k < %d && tau > 1e4; k++)\n"
+                      "        if (!(fabs(terms[k]) <= DBL_MAX))\n            terms[k] = 0;\n"
+                      "    return 0;\n}\n",
+                      layer_head, m, m, term_count(w));
 }
 
 static void add_layer(const writer *w)

@@ -314,25 +314,19 @@ static skid_status find_terms(const chart *c, skid_diag *diag)
     return SKID_OK;
 }
 
-static chart new_chart(skid_arena *arena, const skid_split *split, int order)
-{
-    skid_graph *graph = split->system->graph;
-    skid_manifold *manifold = SKID_NEW(skid_graph_arena(graph), skid_manifold, 1);
-    *manifold = (skid_manifold){.graph = graph,
-                                .order = order,
-                                .kept_count = split->slow,
-                                .removed_count = split->fast,
-                                .small = split->small};
-    return (chart){.manifold = manifold, .graph = graph, .arena = arena};
-}
-
 skid_status skid_manifold_find(const skid_manifold **manifold, const skid_split *split, int order,
                                const skid_expr preferred[], int preferred_count, skid_diag *diag)
 {
     const skid_system *system = split->original;
     const int n = system->dimension;
     skid_arena arena = {0};
-    chart c = new_chart(&arena, split, order);
+    chart c = {.graph = system->graph, .arena = &arena};
+    c.manifold = SKID_NEW(skid_graph_arena(c.graph), skid_manifold, 1);
+    *c.manifold = (skid_manifold){.graph = c.graph,
+                                  .order = order,
+                                  .kept_count = split->slow,
+                                  .removed_count = split->fast,
+                                  .small = split->small};
     skid_expr *equations = critical_equations(&arena, split), *scaled = skid_zeros(&arena, n);
     skid_substitute_all(equations, c.graph, equations, split->fast, split->system->variables,
                         split->forward, n);
@@ -346,27 +340,6 @@ skid_status skid_manifold_find(const skid_manifold **manifold, const skid_split 
         ready = prepare(&c, equations);
     }
     const skid_status status = ready ? find_terms(&c, diag) : refuse_chart(diag);
-    skid_arena_clear(&arena);
-    *manifold = c.manifold;
-    return status;
-}
-
-skid_status skid_manifold_find_split(const skid_manifold **manifold, const skid_split *split,
-                                     int order, skid_diag *diag)
-{
-    const int n = split->system->dimension;
-    skid_arena arena = {0};
-    chart c = new_chart(&arena, split, order);
-    skid_expr *scaled = SKID_COPY(&arena, split->regular, n);
-    bool *removed = SKID_NEW(&arena, bool, n);
-    for (int i = 0; i < n; i++) {
-        removed[i] = i >= split->slow;
-        if (!removed[i])
-            scaled[i] = skid_mul(c.graph, split->small, scaled[i]);
-    }
-    arrange(&c, split->system->variables, scaled, removed);
-    const skid_status status =
-        prepare(&c, critical_equations(&arena, split)) ? find_terms(&c, diag) : refuse_chart(diag);
     skid_arena_clear(&arena);
     *manifold = c.manifold;
     return status;

@@ -25,8 +25,4 @@ typedef struct {
 skid_status skid_manifold_find(const skid_manifold **manifold, const skid_split *split, int order,
                                const skid_expr preferred[], int preferred_count, skid_diag *diag);
 
-/* The same as y = h(x), in the split's variables. */
-skid_status skid_manifold_find_split(const skid_manifold **manifold, const skid_split *split,
-                                     int order, skid_diag *diag);
-
 #endif

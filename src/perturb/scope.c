@@ -19,7 +19,7 @@ typedef struct {
 struct skid_blocks {
     skid_scope *scope;
     int count, block_count;
-    bool radicals;
+    bool is_layer;
     skid_expr *jacobian;
     block *blocks;
 };
@@ -121,13 +121,13 @@ static bool is_linear(const skid_blocks *blocks, const block *b, const skid_expr
 }
 
 skid_blocks *skid_blocks_new(skid_scope *scope, const skid_expr variables[],
-                             const skid_expr rates[], int count, bool radicals)
+                             const skid_expr rates[], int count, bool is_layer)
 {
     skid_graph *graph = scope->ring.graph;
     skid_blocks *blocks = SKID_NEW(scope->ring.arena, skid_blocks, 1);
     *blocks = (skid_blocks){.scope = scope,
                             .count = count,
-                            .radicals = radicals,
+                            .is_layer = is_layer,
                             .jacobian = skid_zeros(scope->ring.arena, count * count)};
     if (scope->ring.failed)
         return blocks;
@@ -171,8 +171,9 @@ static bool find_eigenvalues(block *b, const skid_blocks *blocks)
     }
     if (!skid_linear_eigenvalues(b->eigenvalues, ring->regime, b->matrix, m))
         return false;
-    for (int k = 0; k < m && !blocks->radicals; k++)
-        if (has_radical(ring, b->eigenvalues[k]))
+    for (int k = 0; k < m && blocks->is_layer; k++)
+        if (has_radical(ring, b->eigenvalues[k]) ||
+            !(skid_sign(ring->graph, b->eigenvalues[k].re) & SKID_SIGN_NEGATIVE))
             return false;
     return true;
 }

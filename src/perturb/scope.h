@@ -26,9 +26,10 @@ skid_expr skid_scope_prune(const skid_scope *scope, skid_expr symbol);
  * linear, with constant coefficients, once those before it are solved. */
 typedef struct skid_blocks skid_blocks;
 
-/* From the equations of order 0.  With radicals, eigenvalues may hold square roots of symbols. */
+/* From the equations of order 0.  A layer's eigenvalues must be able to decay, and may hold no
+ * square root of a symbol. */
 skid_blocks *skid_blocks_new(skid_scope *scope, const skid_expr variables[],
-                             const skid_expr rates[], int count, bool radicals);
+                             const skid_expr rates[], int count, bool is_layer);
 /* Solves variables' = rates and binds the variables.  Order 0 has to come first. */
 void skid_blocks_solve(skid_blocks *blocks, const skid_expr variables[], const skid_expr rates[],
                        const skid_expr starts[]);

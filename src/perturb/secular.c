@@ -123,6 +123,7 @@ skid_secular skid_secular_measure(const skid_expansion *expansion, skid_expansio
     enum { SAMPLES = 1024, UNITS = 256 };
     skid_secular secular = {.followed = UNITS / skid_expansion_values_pace(values),
                             .time_value = NAN};
+    skid_expansion_values_hurry(values, true);
     const int n = expansion->count;
     const double small = fabs(skid_expansion_values_small(values));
     double early[3] = {0}, late[3] = {0}, crossing[3] = {0};

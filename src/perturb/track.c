@@ -8,9 +8,7 @@
 #include "codegen/taylor.h"
 
 #define TOLERANCE 1e-16
-/* About as many seconds of stepping as one stretch may take, by the stepper's own count. */
-#define MOST_SECONDS 20.0
-enum { FIRST_PRECISION = 128, LAST_PRECISION = 1 << 13 };
+enum { FREE_STEPS = 4, FIRST_PRECISION = 128, LAST_PRECISION = 1 << 13 };
 
 struct skid_track {
     const skid_constants *constants;
@@ -18,7 +16,7 @@ struct skid_track {
     int dimension;
     skid_system system;
     skid_orbits *orbits; /* made when first needed */
-    long most_steps;
+    double step_seconds, spent;
 
     /* Their inputs are the constants, time and the variables. */
     skid_tape starts, terms;
@@ -100,10 +98,13 @@ bool skid_track_carry(double state[], skid_track *track, double *from, double to
     if (!track->orbits) {
         const skid_taylor *taylor = skid_taylor_new(track->arena, &track->system);
         track->orbits = skid_orbits_new(track->arena, taylor, TOLERANCE, false);
-        track->most_steps = (long)(MOST_SECONDS / skid_taylor_step_seconds(taylor, TOLERANCE));
+        track->step_seconds = skid_taylor_step_seconds(taylor, TOLERANCE);
     }
     skid_orbit_start(track->orbits, 0, *from, state, track->constants->doubles, to);
-    skid_orbits_advance(track->orbits, track->most_steps);
+    /* The first steps of a stretch are free, so that a table may have any number of rows. */
+    const double spare = fmax(0, track->constants->seconds - track->spent) / track->step_seconds;
+    const long steps = skid_orbits_advance(track->orbits, FREE_STEPS + (long)spare);
+    track->spent += (double)FLINT_MAX(0, steps - FREE_STEPS) * track->step_seconds;
     skid_orbit_state(state, track->orbits, 0);
     *from = skid_orbit_time(track->orbits, 0);
     return skid_orbit_status_of(track->orbits, 0) == SKID_ORBIT_IDLE;

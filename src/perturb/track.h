@@ -10,6 +10,7 @@ typedef struct {
     int count;
     skid_expr *symbols, *values;
     double *doubles;
+    double seconds; /* of stepping for each track, by the stepper's own estimate */
 } skid_constants;
 
 typedef struct skid_track skid_track;

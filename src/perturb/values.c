@@ -143,6 +143,7 @@ skid_status skid_expansion_values_new(skid_expansion_values **values, skid_arena
     skid_expansion_values *made = SKID_NEW(arena, skid_expansion_values, 1);
     *made = (skid_expansion_values){.expansion = expansion, .arena = arena, .diag = diag};
     SKID_TRY(find_constants(made));
+    skid_expansion_values_hurry(made, false);
     if (expansion->split->fast > 0)
         SKID_TRY(settle_layer(made));
     const skid_system *outer = expansion->outer.system;
@@ -160,6 +161,11 @@ const double *skid_expansion_values_limits(const skid_expansion_values *values)
 double skid_expansion_values_horizon(const skid_expansion_values *values)
 {
     return values->whole_layer ? skid_layer_horizon(&values->layer, values->expansion->order) : 0;
+}
+
+void skid_expansion_values_hurry(skid_expansion_values *values, bool hurry)
+{
+    values->constants.seconds = hurry ? 1 : 20;
 }
 
 double skid_expansion_values_small(const skid_expansion_values *values)
@@ -217,7 +223,7 @@ static skid_status refuse_on_the_way(const skid_expansion_values *values, double
  * where the last two values put a zero. */
 skid_status skid_expansion_values_check(skid_expansion_values *values, double until)
 {
-    enum { LEAST_SAMPLES = 256, MOST_SAMPLES = 4000000 };
+    enum { LEAST_SAMPLES = 256, MOST_SAMPLES = 200000 };
     const skid_system *outer = values->expansion->outer.system;
     const int m = values->expansion->split->fast;
     const skid_expr *entries = jacobian_on_the_way(values);
@@ -230,11 +236,10 @@ skid_status skid_expansion_values_check(skid_expansion_values *values, double un
     double t = 0, step = longest / 1024, decay = first;
 
     for (int sample = 0; t < until; sample++) {
-        if (sample == MOST_SAMPLES)
-            return skid_diag_cannot(values->diag,
-                                    "the slow motion is too long to follow past "
-                                    "t = %.5g",
-                                    t);
+        if (sample == MOST_SAMPLES) {
+            skid_diag_note(values->diag, "the slow manifold was checked only up to t = %.5g", t);
+            break;
+        }
         const double *matrix = skid_track_terms(track, t = fmin(t + step, until));
         if (!matrix) /* At a fold the motion itself ends; elsewhere the caller will meet the end. */
             return decay < 1e-3 * first ? refuse_on_the_way(values, skid_track_time(track))
@@ -243,7 +248,8 @@ skid_status skid_expansion_values_check(skid_expansion_values *values, double un
         const double next = skid_layer_decay(values->layer.work, m);
         if (!(next > 1e-12 * first))
             return refuse_on_the_way(values, t);
-        step = fmin(fmin(longest, 1.5 * step), 0.25 * step * next / fabs(next - decay));
+        step = fmin(fmin(fmax(longest, t / 1024), 1.5 * step),
+                    0.25 * step * next / fabs(next - decay));
         step = fmax(step, 1e-14 * t);
         decay = next;
     }

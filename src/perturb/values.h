@@ -16,6 +16,9 @@ const double *skid_expansion_values_limits(const skid_expansion_values *values);
 /* The tau from which the layer terms are taken to be 0. */
 double skid_expansion_values_horizon(const skid_expansion_values *values);
 
+/* In a hurry, an integration gives up after about a second of work, and otherwise after twenty. */
+void skid_expansion_values_hurry(skid_expansion_values *values, bool hurry);
+
 double skid_expansion_values_small(const skid_expansion_values *values);
 /* Roughly how fast the outer system moves at the start: one over its unit of time. */
 double skid_expansion_values_pace(skid_expansion_values *values);

@@ -150,9 +150,13 @@ skid_status skid_study_check_ahead(skid_study *study)
     limit_motion *limit;
     SKID_TRY(skid_study_model(&model, study, SKID_VIEW_FORMULAS));
     SKID_TRY(find_limit(&limit, study, false));
-    if (!limit->values ||
-        skid_study_check_until(study, UNITS_AHEAD / skid_expansion_values_pace(limit->values)) ==
-            SKID_OK)
+    if (!limit->values)
+        return SKID_OK;
+    const double until = UNITS_AHEAD / skid_expansion_values_pace(limit->values);
+    skid_expansion_values_hurry(limit->values, true);
+    const skid_status status = skid_expansion_values_check(limit->values, until);
+    skid_expansion_values_hurry(limit->values, false);
+    if (status == SKID_OK)
         return SKID_OK;
     if (model->kinetic == SKID_NONE) {
         skid_diag_note(diag, "%s", diag->message);

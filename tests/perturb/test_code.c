@@ -49,7 +49,11 @@ START_TEST(code_agrees_at_other_values_and_lower_orders)
         {shipped("skidding_cart_sleigh"), "uniform", "2 40", "m=2,c=40"},
         {shipped("skidding_chaplygin_sleigh"), "uniform", "2 40", "m=2,c=40"},
         {shipped("enzyme_kinetics"), "manifold", "0.05 2", "eps=0.05,kappa=2"},
-        {CUBIC, "matched", "0.05", "eps=0.05"}};
+        {CUBIC, "uniform", "0.05", "eps=0.05"},
+        /* a closed layer with one rate far below the other */
+        {"param eps = 1/10, g = 1\nsmall eps\nstate x, u, v\node x' = u + v\node eps*u' = -u\n"
+         "ode eps*v' = -g*v\nstart u = 1, v = 1\n",
+         "matched", "1e-5 1e-4", "eps=1e-5,g=1e-4"}};
     compile(cases[_i][0], cases[_i][1]);
     for (int order = 0; order <= ORDER; order++)
         assert_agrees(cases[_i][1], order, cases[_i][2], cases[_i][3]);
@@ -73,6 +77,6 @@ END_TEST
 
 TEST_SUITE(tc)
 {
-    tcase_add_loop_test(tc, code_agrees_at_other_values_and_lower_orders, 0, 5);
+    tcase_add_loop_test(tc, code_agrees_at_other_values_and_lower_orders, 0, 6);
     tcase_add_test(tc, resonant_layer_rates);
 }

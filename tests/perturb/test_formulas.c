@@ -180,15 +180,17 @@ START_TEST(chaplygin_manifold_in_both_charts)
 {
     assert_key(manifold("models/skidding_chaplygin_sleigh.skid", 2), "manifold/beta",
                "omega - eps*alpha*omega + eps^2*omega*(omega^2 - alpha^2/2)");
-    const skid_split *split;
-    const skid_manifold *m;
-    test_assert_ok(
-        skid_study_split(&split, test_study(shipped("skidding_chaplygin_sleigh")), false));
-    test_assert_ok(skid_manifold_find_split(&m, split, 2, &test_diag));
-    test_assert_formula(m->graph, skid_sum_orders(m->graph, m->heights, 1, 2, m->small),
-                        "-eps*alpha*p + eps^2*p*(p^2 - alpha^2)");
-    test_assert_formula(m->graph, skid_sum_orders(m->graph, m->rates + 1, 2, 2, m->small),
+    const skid_expansion *e = expand(shipped("skidding_chaplygin_sleigh"), SKID_METHOD_UNIFORM, 1);
+    const skid_system *flow = e->outer.system;
+    test_assert_formula(flow->graph, flow->rates[0], "p^2 - eps^2*alpha^2*p^2/4");
+    test_assert_formula(flow->graph, flow->rates[1],
                         "-alpha*p/2 - eps*alpha^2*p/4 + eps^2*alpha*p*(p^2 - alpha^2)/4");
+}
+END_TEST
+
+START_TEST(the_chart_is_regular_at_the_start)
+{
+    assert_key(manifold(test_write("skate.skid", SKATE), 0), "manifold/y_dot", "x_dot*tan(phi)");
 }
 END_TEST
 
@@ -228,6 +230,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, a_resonance_at_the_values_in_use_is_solved_as_one);
     tcase_add_test(tc, cart_sleigh_manifold_is_catalan);
     tcase_add_test(tc, chaplygin_manifold_in_both_charts);
+    tcase_add_test(tc, the_chart_is_regular_at_the_start);
     tcase_add_test(tc, enzyme_manifold);
     tcase_add_test(tc, nonlinear_manifolds);
 }

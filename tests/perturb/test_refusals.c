@@ -81,6 +81,23 @@ START_TEST(the_order_that_is_named_fits)
 }
 END_TEST
 
+START_TEST(a_layer_that_rounding_swamps)
+{
+    const skid_split *split;
+    const skid_expansion *expansion;
+    skid_expansion_values *values;
+    const skid_expansion_options options = {.order = 16, .closed = SKID_CLOSED_NEVER};
+    test_assert_ok(
+        skid_study_split(&split, test_study(shipped("skidding_chaplygin_sleigh")), false));
+    test_assert_ok(skid_expansion_find(&expansion, split, options, &test_diag));
+    skid_arena arena = {0};
+    ck_assert_int_eq(skid_expansion_values_new(&values, &arena, expansion, &test_diag),
+                     SKID_CANNOT);
+    skid_arena_clear(&arena);
+    test_assert_contains(test_diag.message, "rounding swamps");
+}
+END_TEST
+
 START_TEST(wrong_options)
 {
     ck_assert_int_eq(test_shell("skid expand models/enzyme_kinetics.skid --method fast").status, 2);
@@ -96,5 +113,6 @@ TEST_SUITE(tc)
     tcase_add_test(tc, friction_that_loses_rank);
     tcase_add_test(tc, a_fold_ends_the_expansion);
     tcase_add_test(tc, the_order_that_is_named_fits);
+    tcase_add_test(tc, a_layer_that_rounding_swamps);
     tcase_add_test(tc, wrong_options);
 }
