@@ -5,6 +5,7 @@
 
 /* So many running sums stay in registers, with room left for their factors. */
 enum { SUMS_AT_ONCE = 16 };
+enum { MANY_PRODUCTS = 256 };
 
 typedef struct {
     skid_text *text;
@@ -126,10 +127,13 @@ static void write_sums(kernel *k, skid_block *block)
                      "        double *const row = rows + k * %d;\n"
                      "        %s_products_sum(sums, rows, %d, k);\n",
                      2 * half, k->runtime, r->product_count);
-    for (int i = 0; i < r->product_count; i++) {
-        skid_block_store(block, r->lefts[i], skid_arena_printf(k->arena, "row[%d]", i));
-        skid_block_store(block, r->rights[i], skid_arena_printf(k->arena, "row[%d]", half + i));
-    }
+    /* Early products are stored first; but where there are many, a table wants long runs. */
+    const int run = r->product_count <= MANY_PRODUCTS ? 1 : r->product_count;
+    for (int first = 0; first < r->product_count; first += run)
+        for (int side = 0; side < 2; side++)
+            for (int i = first; i < first + run; i++)
+                skid_block_store(block, side ? r->rights[i] : r->lefts[i],
+                                 skid_arena_printf(k->arena, "row[%d]", side * half + i));
 }
 
 static void write_later_orders(kernel *k)
