@@ -47,7 +47,8 @@ def derive(family: str, n: int) -> Figures:
 def time_calls(family: str, n: int) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         command = [SKID, "gen", "-", "--name", "model", "-o", folder]
-        subprocess.run(command, input=model_text(family, n).encode(), capture_output=True, check=True)
+        text = model_text(family, n).encode()
+        subprocess.run(command, input=text, capture_output=True, check=True)
         files = {path.name: path.read_text() for path in Path(folder).iterdir()}
     y = probe_state(int(re.findall(r"MODEL_DIM = (\d+)", files["model.h"])[0]))
     defaults = re.findall(r"model_param_defaults\[\] = \{([^}]*)", files["model.c"])[0]
@@ -79,8 +80,8 @@ def compare(family: str, n: int) -> Figures:
         ("a call, ns", "ns_per_call", 1, "prepared", "prepared_ns"),
     )
     for label, key, scale, aside, aside_key in lines:
-        figures = f"{scale * ours[key]:.4g} ({aside} {scale * ours[aside_key]:.4g})"
-        print(f"  {label:<16}{figures:<28}{against(peers, key, ours[key], scale)}", flush=True)
+        cells = f"{scale * ours[key]:.4g} ({aside} {scale * ours[aside_key]:.4g})"
+        print(f"  {label:<16}{cells:<28}{against(peers, key, ours[key], scale)}", flush=True)
     return ours
 
 

@@ -20,11 +20,12 @@ ns_per_call = gcc -O2, each call's input depending on the previous output; best 
 """
 
 import ast
+import importlib
 import json
 import math
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import casadi as ca
@@ -45,7 +46,7 @@ def parameters(family: str, n: int, c: float = 100.0) -> list[float]:
             + [10.0 if family == "pendulum" else c])
 
 
-def recursive(family: str, n: int, y: Value, p: Value, sin: Callable[[Value], Value], cos: Callable[[Value], Value]) -> list[Value]:
+def recursive(family: str, n: int, y: Value, p: Value, sin: Value, cos: Value) -> list[Value]:
     """O(n) right-hand side over any number type. Lists are indexed by rod, from 0."""
     m, lengths, c = p[:n + 1], p[n + 1:-1], p[-1]
     th = y[:n] if family == "pendulum" else y[2:n + 2]
@@ -153,12 +154,13 @@ def derive_casadi(peer: str, family: str, n: int) -> Derived:
     def count(*names: str) -> int:
         return sum(ids.count(getattr(ca, "OP_" + s)) for s in names)
 
-    return code, seconds, count("ADD", "SUB", "MUL", "SQ", "TWICE", "DIV", "INV"), count("SIN", "COS")
+    ops = count("ADD", "SUB", "MUL", "SQ", "TWICE", "DIV", "INV")
+    return code, seconds, ops, count("SIN", "COS")
 
 
 def derive_sympy(peer: str, family: str, n: int) -> Derived:
-    import sympy as sp
-    import sympy.physics.mechanics as me
+    sp: Value = importlib.import_module("sympy")
+    me: Value = importlib.import_module("sympy.physics.mechanics")
 
     start = time.process_time()
     p = sp.symbols(f"p:{2 * n + 2}")
@@ -196,7 +198,8 @@ def derive_sympy(peer: str, family: str, n: int) -> Derived:
     order = [*range(len(free), size), *range(len(free))]  # constraint rows are the first pivots
     M, f = kane.mass_matrix.extract(order, order), kane.forcing.extract(order, [0])
     names = {a: sp.Symbol(f"y{i}") for i, a in enumerate([*q, *free, *dep])}
-    lines = [(names[d], (d - sk / sk.diff(d)).subs(d, 0).xreplace(names)) for d, sk in zip(dep, side)]
+    lines = [(names[d], (d - sk / sk.diff(d)).subs(d, 0).xreplace(names))
+             for d, sk in zip(dep, side)]
     parts = [M if dep else M.upper_triangular(), f, sp.Matrix(qd)]
     common, parts = sp.cse([z.xreplace(names) for z in parts], order="none")
     lines += common
@@ -220,7 +223,8 @@ def derive_sympy(peer: str, family: str, n: int) -> Derived:
     text = [sp.ccode(b, order="none") for b in [b for _, b in lines] + out]
     left = [f"const double {a}" for a, _ in lines] + [f"d[{i}]" for i in range(dim)]
     code = ("#include <math.h>\nvoid rhs(const double *y, const double *p, double *d) {\n"
-            + "".join(f"const double {s}{i} = {s}[{i}];\n" for s, k in (("y", dim), ("p", len(p))) for i in range(k))
+            + "".join(f"const double {s}{i} = {s}[{i}];\n"
+                      for s, k in (("y", dim), ("p", len(p))) for i in range(k))
             + "".join(f"{a} = {b};\n" for a, b in zip(left, text)) + "}\n")
     seconds, ops, trig = time.process_time() - start, 0, set()
     for node in (node for line in text for node in ast.walk(ast.parse(line))):
@@ -236,11 +240,13 @@ def derive_sympy(peer: str, family: str, n: int) -> Derived:
 def main(peer: str, family: str, n: int) -> None:
     code, seconds, ops, trig = (derive_sympy if "sympy" in peer else derive_casadi)(peer, family, n)
     y, p = probe_state(dimension(family, n)), parameters(family, n)
-    values, ns = time_rhs({"rhs.c": code}, "void rhs(const double *, const double *, double *);", "rhs(y, p, d)", y, p)
+    head = "void rhs(const double *, const double *, double *);"
+    values, ns = time_rhs({"rhs.c": code}, head, "rhs(y, p, d)", y, p)
     expected = recursive(family, n, y, p, math.sin, math.cos)
     mismatch = max(abs(a - b) / max(1, abs(b)) for a, b in zip(values, expected, strict=True))
-    print(json.dumps({"peer": peer, "family": family, "n": n, "seconds": round(seconds, 5), "ops": ops, "trig": trig,
-                          "ns_per_call": round(ns, 1), "mismatch_with_recursive": mismatch}))
+    print(json.dumps({"peer": peer, "family": family, "n": n, "seconds": round(seconds, 5),
+                      "ops": ops, "trig": trig, "ns_per_call": round(ns, 1),
+                      "mismatch_with_recursive": mismatch}))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const skid_pass *pass;
-    nmod_t modulus;
+    ulong inverse; /* of the prime, for products */
     ulong *prints;
     entry *table;
     ulong mask;
@@ -41,7 +41,7 @@ static ulong quotient(const merger *m, ulong a, ulong b, int step)
 {
     return b == 0   ? scramble(SKID_OP_UNDEFINED, (ulong)step, 0)
            : b == 1 ? a
-                    : nmod_div(a, b, m->modulus);
+                    : n_mulmod2_preinv(a, n_invmod(b, prime), prime, m->inverse);
 }
 
 /* (1 - u^2, 2 u)/(1 + u^2), where u changes sign with the angle. */
@@ -49,11 +49,10 @@ static ulong on_circle(const merger *m, skid_op op, ulong angle, int step)
 {
     ulong u = angle ? scramble(SKID_OP_SIN, unsigned_key(angle), 0) : 0;
     if (angle != unsigned_key(angle))
-        u = nmod_neg(u, m->modulus);
-    const ulong square = nmod_mul(u, u, m->modulus);
-    const ulong above =
-        op == SKID_OP_SIN ? nmod_add(u, u, m->modulus) : nmod_sub(1, square, m->modulus);
-    return quotient(m, above, nmod_add(1, square, m->modulus), step);
+        u = n_negmod(u, prime);
+    const ulong square = n_mulmod2_preinv(u, u, prime, m->inverse);
+    const ulong above = op == SKID_OP_SIN ? n_addmod(u, u, prime) : n_submod(1, square, prime);
+    return quotient(m, above, n_addmod(1, square, prime), step);
 }
 
 static ulong of_number(const merger *m, const fmpq_t value, int step)
@@ -73,13 +72,13 @@ static ulong fingerprint(const merger *m, int index)
     case SKID_OP_NUMBER:
         return of_number(m, skid_number_of(m->pass->graph, step->node), index);
     case SKID_OP_NEG:
-        return nmod_neg(a, m->modulus);
+        return n_negmod(a, prime);
     case SKID_OP_ADD:
-        return nmod_add(a, b, m->modulus);
+        return n_addmod(a, b, prime);
     case SKID_OP_SUB:
-        return nmod_sub(a, b, m->modulus);
+        return n_submod(a, b, prime);
     case SKID_OP_MUL:
-        return nmod_mul(a, b, m->modulus);
+        return n_mulmod2_preinv(a, b, prime, m->inverse);
     case SKID_OP_DIV:
         return quotient(m, a, b, index);
     case SKID_OP_SIN:
@@ -107,7 +106,7 @@ void skid_pass_merge(skid_expr results[], const skid_pass *pass)
     while (m.mask < 2 * (ulong)length)
         m.mask = 2 * m.mask + 1;
     m.table = SKID_NEW(pass->arena, entry, m.mask + 1);
-    nmod_init(&m.modulus, prime);
+    m.inverse = n_preinvert_limb(prime);
     skid_expr *values = SKID_NEW(pass->arena, skid_expr, length);
     for (int i = 0; i < length; i++) {
         const ulong print = m.prints[i] = fingerprint(&m, i), key = unsigned_key(print);

@@ -187,8 +187,9 @@ static skid_expr *later_orders(builder *b)
     r->lefts = all + r->columns;
     r->rights = r->lefts + r->product_count;
     r->sums = SKID_NEW(b->arena, skid_expr, r->product_count);
-    if (b->products)
-        qsort(b->products, (size_t)r->product_count, sizeof *b->products, by_depth);
+    if (!b->products)
+        return all;
+    qsort(b->products, (size_t)r->product_count, sizeof *b->products, by_depth);
     for (int k = 0; k < r->product_count; k++) {
         const product *p = &b->products[k];
         r->sums[k] = p->sum;

@@ -74,30 +74,35 @@ static const char *lanes_function(skid_arena *arena, skid_op op, const char *a, 
     return skid_arena_printf(arena, "skid_each(%s, %s)", libm_name(op), a);
 }
 
+/* NULL for any other node, and for the nameless symbols. */
+static const char *symbol_name(const skid_graph *graph, skid_expr e)
+{
+    const char *name =
+        skid_op_of(graph, e) == SKID_OP_SYMBOL ? skid_symbol_of(graph, e)->spelling : NULL;
+    return name && *name != '_' ? name : NULL;
+}
+
 /* A name that says what a node is, such as "c_over_m" or "sin_theta"; NULL if none is short. */
 static const char *describe(const writer *w, skid_expr e)
 {
     const skid_graph *graph = w->tape->graph;
     const skid_op op = skid_op_of(graph, e);
-    if (op == SKID_OP_SYMBOL)
-        return skid_symbol_of(graph, e)->spelling[0] == '_' ? NULL
-                                                            : skid_symbol_of(graph, e)->spelling;
     if (skid_op_arity(op) == 0)
-        return NULL;
+        return symbol_name(graph, e);
     const skid_expr a = skid_left(graph, e), b = skid_op_arity(op) == 2 ? skid_right(graph, e) : a;
-    if (skid_op_of(graph, b) != SKID_OP_SYMBOL || !describe(w, b) || w->block->separate)
+    const char *first = symbol_name(graph, a), *second = symbol_name(graph, b);
+    if (!second || w->block->separate)
         return NULL;
     if (op == SKID_OP_DIV && a == SKID_ONE)
-        return join(w->arena, "inverse_", describe(w, b), "");
-    if (skid_op_of(graph, a) != SKID_OP_SYMBOL || !describe(w, a))
+        return join(w->arena, "inverse_", second, "");
+    if (!first)
         return NULL;
     if (op == SKID_OP_MUL && a == b)
-        return join(w->arena, describe(w, a), "_squared", "");
+        return join(w->arena, first, "_squared", "");
     if (op == SKID_OP_MUL || op == SKID_OP_DIV)
-        return join(w->arena, describe(w, a), op == SKID_OP_DIV ? "_over_" : "_", describe(w, b));
-    return skid_op_arity(op) == 1 && skid_op_name(op)
-               ? join(w->arena, skid_op_name(op), "_", describe(w, a))
-               : NULL;
+        return join(w->arena, first, op == SKID_OP_DIV ? "_over_" : "_", second);
+    return skid_op_arity(op) == 1 && skid_op_name(op) ? join(w->arena, skid_op_name(op), "_", first)
+                                                      : NULL;
 }
 
 static const char *new_name(writer *w, int step)
