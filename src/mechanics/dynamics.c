@@ -44,6 +44,29 @@ skid_elimination *skid_rows_system(const skid_reduction *r, const skid_partials 
     return system;
 }
 
+double skid_speed_unit(const skid_reduction *r, int speed)
+{
+    return r->m->speeds[speed].is_linear ? r->unit_length : 1;
+}
+
+/* The geometric mean of the links' lengths at the start. */
+static double typical_length(const skid_reduction *r)
+{
+    const int count = r->m->bar_count;
+    skid_expr *formulas = SKID_NEW(r->arena, skid_expr, count);
+    for (int k = 0; k < count; k++)
+        formulas[k] =
+            r->m->bars[k].length == SKID_NONE ? r->m->bars[0].length : r->m->bars[k].length;
+    if (count == 0 || formulas[0] == SKID_NONE)
+        return 1;
+    skid_rewrite_all(formulas, r->places, formulas, count);
+    const double *lengths = skid_sample_all(&r->sample, formulas, count);
+    double sum = 0;
+    for (int k = 0; k < count; k++)
+        sum += log(lengths[k]);
+    return isfinite(sum) ? exp(sum / count) : 1;
+}
+
 double **skid_rows_sample(const skid_reduction *r, const skid_sample *sample, const skid_row rows[],
                           int count)
 {
@@ -55,7 +78,8 @@ double **skid_rows_sample(const skid_reduction *r, const skid_sample *sample, co
     for (int i = 0; i < count; i++) {
         dense[i] = SKID_NEW(r->arena, double, r->m->speed_count);
         for (int k = 0; k < rows[i].terms.count; k++)
-            dense[i][rows[i].terms.indices[k]] = *values++;
+            dense[i][rows[i].terms.indices[k]] =
+                *values++ * skid_speed_unit(r, rows[i].terms.indices[k]);
     }
     return dense;
 }
@@ -116,6 +140,7 @@ static bool *find_dependent(const skid_reduction *r, const skid_sample *sample, 
 void skid_dynamics_find_redundancy(skid_reduction *r)
 {
     const skid_mechanism *m = r->m;
+    r->unit_length = typical_length(r);
     for (int j = 0; j < m->speed_count; j++)
         skid_sample_set(&r->sample, m->speeds[j].symbol, 0.5 * skid_sample_noise(j + 100));
     bool needed = false;

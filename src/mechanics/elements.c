@@ -331,7 +331,8 @@ static skid_status read_hinge(skid_mechanism *m, const skid_component *e)
             (skid_restraint){.name = skid_arena_printf(m->arena, "torque_%s", m->joints[b].name),
                              .what = what,
                              .relation = skid_geometry_bend(m, a, b, c, clauses[SKID_CLAUSE_ANGLE]),
-                             .size = SKID_ONE},
+                             .size = SKID_ONE,
+                             .periodic = true},
             e->statement);
     if (clauses[SKID_CLAUSE_DAMPING] != SKID_NONE)
         damp(m, clauses[SKID_CLAUSE_DAMPING], rate);

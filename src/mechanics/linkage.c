@@ -71,7 +71,8 @@ static void plan_joint(skid_mechanism *m, skid_joint *joint)
                                                   .in_rates = c ? in_rates.im : in_rates.re,
                                                   .meaning = what,
                                                   .span = bar->statement->span,
-                                                  .is_helper = true});
+                                                  .is_helper = true,
+                                                  .is_linear = true});
         const skid_complex velocity =
             skid_geometry_in_frame(m, skid_geometry_velocity(m, (int)(joint - m->joints)), -1);
         for (int c = 0; c < 2; c++)

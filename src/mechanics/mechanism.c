@@ -88,7 +88,11 @@ int skid_mechanism_add_speed(skid_mechanism *m, skid_speed speed)
 int skid_mechanism_add_freedom(skid_mechanism *m, skid_coordinate coordinate, skid_keep keep)
 {
     const skid_expr rate = coordinate.velocity = skid_symbol_rate(m->graph, coordinate.symbol);
-    skid_mechanism_add_speed(m, (skid_speed){.symbol = rate, .in_rates = rate, .keep = keep});
+    skid_mechanism_add_speed(m,
+                             (skid_speed){.symbol = rate,
+                                          .in_rates = rate,
+                                          .keep = keep,
+                                          .is_linear = coordinate.meaning && !coordinate.is_angle});
     return skid_mechanism_add_coordinate(m, coordinate);
 }
 

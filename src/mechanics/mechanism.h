@@ -76,6 +76,7 @@ typedef struct {
     const char *meaning; /* of a base speed; of a defined one, the part that its definition holds */
     skid_span span;
     bool is_helper, removed;
+    bool is_linear; /* known to be a length in unit time, not a rate of turn */
 } skid_speed;
 
 /* A mass or a point. */
@@ -128,6 +129,7 @@ typedef struct {
     skid_expr friction; /* or SKID_NONE */
     skid_expr removed;  /* the coordinate that the relation removed, or SKID_NONE */
     skid_expr locked;   /* that coordinate's rate, if it is a simpler slip; or SKID_NONE */
+    bool periodic;      /* the relation is an angle, and holds up to whole turns */
     bool nonlinear;
     bool idealised; /* it had a friction */
     bool implied;   /* its relation follows from other relations */

@@ -109,6 +109,9 @@ static skid_reduction begin(skid_mechanism *m, const skid_request *request)
          s != SKID_END(request->settings, request->setting_count); s++)
         if (s->number != SKID_NONE)
             skid_sample_set(&r.sample, s->value, skid_value_double(m->graph, s->number));
+    for (skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count); c++)
+        if (c->periodic && c->removed == SKID_NONE)
+            c->relation = skid_complex_arg(m->graph, skid_complex_turn(m->graph, c->relation));
     find_set_symbols(&r);
     return r;
 }
@@ -128,7 +131,7 @@ static void count_whole_turns(skid_mechanism *m, skid_restraint *naming)
         return;
     q->principal = q->place;
     q->place = naming->removed = SKID_NONE;
-    naming->relation = skid_complex_arg(m->graph, skid_complex_turn(m->graph, naming->relation));
+    naming->periodic = true;
     naming->size = SKID_ONE;
 }
 

@@ -38,7 +38,8 @@ typedef struct {
     skid_row *rows;
     int row_count;
     skid_expr *multipliers; /* for each restraint: its vakonomic variable, or SKID_NONE */
-    bool singular_start;    /* constraints repeat one another there, and not in general */
+    double unit_length;  /* typical of the links: what makes linear speeds comparable with spins */
+    bool singular_start; /* constraints repeat one another there, and not in general */
 
     /* The starts before and after the settings, as rules for t and the variables. */
     skid_rewrite *unset_start, *start;
@@ -68,9 +69,11 @@ skid_partials *skid_mass_copy(skid_bundle *bundle, const skid_reduction *r);
 /* The system with that mass matrix (which may be NULL) and those rows, and zeros on the right. */
 skid_elimination *skid_rows_system(const skid_reduction *r, const skid_partials mass[],
                                    const skid_row rows[], int count);
-/* The rows' terms at a point, each as a dense array over the speeds. */
+/* The rows' terms at a point, each as a dense array over the speeds in their units. */
 double **skid_rows_sample(const skid_reduction *r, const skid_sample *sample, const skid_row rows[],
                           int count);
+
+double skid_speed_unit(const skid_reduction *r, int speed);
 
 /* Marks the constraints that others imply. */
 void skid_dynamics_find_redundancy(skid_reduction *r);

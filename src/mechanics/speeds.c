@@ -101,6 +101,7 @@ static int add_speed(chooser *c, const char *stem, skid_speed speed)
 {
     const char *name =
         c->turns == 0 ? stem : skid_arena_printf(c->m->arena, "%s_%d", stem, c->turns + 1);
+    speed.is_linear = true;
     speed.symbol = skid_symbol_own(c->graph, name, SKID_SYMBOL_VARIABLE);
     return skid_mechanism_add_speed(c->m, speed);
 }

@@ -143,7 +143,7 @@ static miss *misses_of(const launch *l, row_list rows)
     const double *speeds = skid_sample_all(sample, l->speeds, l->m->speed_count);
     double **dense = skid_rows_sample(l->r, sample, rows.items, rows.count), fastest = 0;
     for (int j = 0; j < l->m->speed_count; j++)
-        fastest = fmax(fastest, fabs(speeds[j]));
+        fastest = fmax(fastest, fabs(speeds[j]) / skid_speed_unit(l->r, j));
     for (int k = 0; k < rows.count; k++) {
         misses[k] = (miss){formulas[k], values[k], 0};
         for (int j = 0; j < l->m->speed_count; j++)

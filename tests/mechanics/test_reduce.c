@@ -160,6 +160,18 @@ START_TEST(a_redundant_parallelogram_swings_as_a_pendulum)
 }
 END_TEST
 
+START_TEST(the_unit_of_length_does_not_matter)
+{
+    const char *model = "param L = 1\npoint O at 0, P at 3*L\nmass A = 1, B = 1\nrod O A length "
+                        "L\nrod A B length 3*L\nrod P B length 2*L\n"
+                        "start theta = 1, B near (3 + 2i)*L, omega = 1\n";
+    const double theta = test_number(run_model(model, "--at 1"), 0, "theta");
+    test_assert_near(test_number(run_model(model, "--at 1 --set L=1e-10"), 0, "theta"), theta,
+                     1e-8);
+    test_assert_near(test_number(run_model(model, "--at 1 --set L=1e10"), 0, "theta"), theta, 1e-8);
+}
+END_TEST
+
 START_TEST(constraints_may_lose_rank_on_the_way)
 {
     const char *model =
@@ -261,6 +273,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, a_blade_holds_at_every_heading);
     tcase_add_test(tc, a_blade_at_a_typed_right_angle_is_one_across);
     tcase_add_test(tc, a_redundant_parallelogram_swings_as_a_pendulum);
+    tcase_add_test(tc, the_unit_of_length_does_not_matter);
     tcase_add_test(tc, constraints_may_lose_rank_on_the_way);
     tcase_add_test(tc, a_hinge_in_a_loop_counts_whole_turns);
     tcase_add_test(tc, reactions_are_the_textbook_ones);
