@@ -53,7 +53,8 @@ static void save(skid_flow *flow)
 
 void skid_drift_begin(skid_flow *flow)
 {
-    flow->retreat = (skid_retreat){.states = {flow->retreat.states[0], flow->retreat.states[1]}};
+    flow->retreat = (skid_retreat){.noise = 2e-11,
+                                   .states = {flow->retreat.states[0], flow->retreat.states[1]}};
     save(flow);
     save(flow);
 }
@@ -95,8 +96,16 @@ static void go_back(skid_flow *flow)
 bool skid_drift_accept(skid_flow *flow, double moved)
 {
     skid_retreat *retreat = &flow->retreat;
-    if (moved < 20 * flow->evaluator.plan->options.tolerance + 2e-11 || flow->steps == 1) {
+    const double allowed = 20 * flow->evaluator.plan->options.tolerance + retreat->noise;
+    if (moved < allowed || flow->steps == 1) {
         remember(flow);
+        return true;
+    }
+    /* If steps of the usual length keep ending so, it is the rounding of large coordinates. */
+    if (retreat->tries >= TRIES_BY_ANY_SOLVER && moved < 1e-6 &&
+        flow->reached - flow->step_start > retreat->usual_step / 4) {
+        retreat->noise = 2 * moved;
+        retreat->tries = 0;
         return true;
     }
     if (++retreat->tries <= MOST_TRIES) {

@@ -25,7 +25,7 @@ typedef struct {
 /* Two earlier points of a motion with invariants, from which a stretch can be tried again. */
 typedef struct {
     double times[2], *states[2]; /* the older one first */
-    double usual_step;
+    double usual_step, noise;    /* the latter is what rounding alone has a step projected by */
     long good_steps;
     int tries;
     double trouble, waypoint; /* the time that they are to get past, and one to stop at before it */
