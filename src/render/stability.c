@@ -89,7 +89,7 @@ static void add_polynomial(skid_page *page, const skid_stability *result)
     json_object_set_new(json, "polynomial", skid_page_formula(page, formula));
     skid_page_heading(page, "Characteristic polynomial");
     if (p.degree == 0)
-        skid_page_paragraph(page, "It is constant, and has no roots.");
+        skid_page_paragraph(page, "It has no roots.");
     else
         show_polynomial(page, graph, p, result->variable);
     const int neutral = result->linear.neutral;

@@ -102,17 +102,15 @@ static skid_expr quickly_simplified(skid_graph *graph, skid_expr e)
     return simple == SKID_NONE ? e : simple;
 }
 
-/* Functions are simplified as they are met, so that cos(pi/2) folds away all that it multiplies. */
-static skid_expr apply_at_point(skid_graph *graph, skid_op op, skid_expr a, skid_expr b,
-                                skid_expr sign_of_zero)
+/* Functions are simplified as they are met, so that cos(pi/2) folds away all that it multiplies.
+ * SKID_NONE for the sign of zero. */
+static skid_expr apply_at_point(skid_graph *graph, skid_op op, skid_expr a, skid_expr b)
 {
     if (op == SKID_OP_NEG || (op >= SKID_OP_ADD && op <= SKID_OP_DIV))
         return skid_apply(graph, op, a, b);
     a = quickly_simplified(graph, a);
-    if (op == SKID_OP_SIGN && a == SKID_ZERO)
-        return sign_of_zero;
-    if (op == SKID_OP_PIVOT && a == SKID_ZERO)
-        return SKID_ZERO;
+    if (a == SKID_ZERO && (op == SKID_OP_SIGN || op == SKID_OP_PIVOT))
+        return op == SKID_OP_SIGN ? SKID_NONE : SKID_ZERO;
     if (op == SKID_OP_PIVOT && skid_zero_test(graph, a) == SKID_NOT_ZERO)
         return skid_div(graph, SKID_ONE, a);
     return quickly_simplified(graph, skid_apply(graph, op, a, b));
@@ -122,37 +120,78 @@ skid_expr *skid_steady_at(const skid_steady *steady, const skid_expr formulas[],
 {
     skid_graph *graph = steady->graph;
     skid_arena arena = {0};
-    const skid_expr sign_of_zero = skid_symbol_own(graph, "sign of zero", SKID_SYMBOL_VARIABLE);
     const skid_tape tape =
         skid_tape_make(&arena, graph, steady->variables, steady->dimension, formulas, count);
-    skid_expr *values = SKID_NEW(&arena, skid_expr, tape.length);
-    bool has_corner = false;
+    skid_expr *values = SKID_NEW(&arena, skid_expr, tape.length), *signs = NULL;
+    int sign_count = 0;
     for (int k = 0; k < tape.length; k++) {
         const skid_step step = tape.steps[k];
         if (step.a < 0)
             values[k] = k < steady->dimension ? steady->point[k] : step.node;
         else
             values[k] = apply_at_point(graph, step.op, values[step.a],
-                                       step.b < 0 ? SKID_NONE : values[step.b], sign_of_zero);
-        has_corner |= values[k] == sign_of_zero;
+                                       step.b < 0 ? SKID_NONE : values[step.b]);
+        if (values[k] == SKID_NONE) {
+            values[k] = skid_symbol_dummy(graph, sign_count);
+            SKID_APPEND(&arena, signs, sign_count, values[k]);
+        }
     }
     skid_expr *results = SKID_NEW(skid_graph_arena(graph), skid_expr, count);
     for (int k = 0; k < count; k++) {
         results[k] = values[tape.outputs[k]];
-        if (has_corner)
-            results[k] = skid_depends(graph, results[k], &sign_of_zero, 1)
+        if (sign_count > 0)
+            results[k] = skid_depends(graph, results[k], signs, sign_count)
                              ? SKID_UNDEFINED
-                             : skid_replace(graph, results[k], sign_of_zero, SKID_ONE);
+                             : skid_substitute(graph, results[k], signs,
+                                               skid_zeros(&arena, sign_count), sign_count);
     }
     skid_arena_clear(&arena);
     return results;
+}
+
+/* Whether a square root is a cone at the point, as the size of a velocity is at rest: its radicand
+ * vanishes with its gradient. */
+static bool is_cone(const skid_steady *steady, skid_expr root)
+{
+    skid_graph *graph = steady->graph;
+    const skid_expr radicand = skid_left(graph, root);
+    if (!skid_is_zero(graph, *skid_steady_at(steady, &radicand, 1)))
+        return false;
+    const skid_expr *gradient =
+        skid_steady_jacobian(steady, &radicand, 1, steady->variables, steady->dimension);
+    for (int k = 0; k < steady->dimension; k++)
+        if (!skid_is_zero(graph, gradient[k]))
+            return false;
+    return true;
+}
+
+/* A cone is of first order in the disturbance, so a formula such as the drag v |v| has a derivative
+ * if the cone's slope does not enter it.  An abs in its place lets skid_steady_at decide that. */
+static skid_expr *without_cones(const skid_steady *steady, const skid_expr formulas[], int count)
+{
+    skid_graph *graph = steady->graph;
+    skid_expr *roots, disturbance = SKID_ZERO;
+    skid_values corners = {0};
+    const int root_count =
+        skid_find_nodes(&roots, skid_graph_arena(graph), graph, formulas, count, SKID_OP_SQRT);
+    for (int k = 0; k < root_count; k++) {
+        if (!is_cone(steady, roots[k]))
+            continue;
+        for (int j = 0; j < steady->dimension; j++)
+            disturbance = skid_add(graph, disturbance,
+                                   skid_sub(graph, steady->variables[j], steady->point[j]));
+        corners =
+            skid_values_with(graph, corners, roots[k], skid_call(graph, SKID_OP_ABS, disturbance));
+    }
+    return replaced(graph, formulas, count, corners);
 }
 
 skid_expr *skid_steady_jacobian(const skid_steady *steady, const skid_expr formulas[], int rows,
                                 const skid_expr symbols[], int columns)
 {
     skid_expr *jacobian = SKID_NEW(skid_graph_arena(steady->graph), skid_expr, rows * columns);
-    skid_jacobian(jacobian, steady->graph, formulas, rows, symbols, columns);
+    skid_jacobian(jacobian, steady->graph, without_cones(steady, formulas, rows), rows, symbols,
+                  columns);
     return skid_steady_at(steady, jacobian, rows * columns);
 }
 

@@ -36,6 +36,14 @@ START_TEST(what_has_no_constant_linearisation_is_refused)
                    "depends on time");
     assert_refused(test_study("state x\node x' = -abs(x)"), SKID_CANNOT, "no derivative");
     assert_refused(test_study("state x\node x' = -1/x"), SKID_CANNOT, "singular");
+    assert_refused(
+        test_study("state x, y\node x' = sqrt(x^2 + y^2) - sqrt(x^2 + 2*y^2) - x\node y' = -y"),
+        SKID_CANNOT, "no derivative");
+    assert_refused(test_study("state x\node x' = sqrt(x)^3 + sqrt(x)"), SKID_CANNOT,
+                   "no derivative");
+    assert_verdict(
+        test_study("mass A = 1\npoint O at 0\nspring O A stiffness 1\nforce A = -A'*(1 + abs(A'))"),
+        SKID_STABLE, 0, 0);
     assert_verdict(test_study("state x\node x' = -x - x*abs(x) + cos(t)*x^2"), SKID_STABLE, 0, 0);
 }
 END_TEST

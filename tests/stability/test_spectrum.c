@@ -1,5 +1,6 @@
 /* Root counts and Hurwitz conditions of bare polynomials. */
 #include "algebra/number.h"
+#include "stability/real_roots.h"
 #include "support/stability.h"
 
 static skid_polynomial polynomial_of(const char *text)
@@ -186,6 +187,61 @@ START_TEST(shortened_conditions_are_equivalent)
 }
 END_TEST
 
+/* Some roots are fractions that bisection lands on, some are repeated, and two are irrational. */
+START_TEST(real_roots_are_all_found)
+{
+    test_seed(200 + _i);
+    const char *text = _i % 2 ? "(s^2 - 2)*(s^2 + 1)" : "(s^2 - 2)*(s^2 + pi)";
+    bool is_root[49] = {false};
+    int distinct = 2;
+    for (int k = 0; k < 6; k++) {
+        const int twelfths = test_random_int(-24, 24);
+        text = test_format("%s*(12*s - (%d))", text, twelfths);
+        distinct += !is_root[twelfths + 24];
+        is_root[twelfths + 24] = true;
+    }
+    arb_ptr balls;
+    ck_assert_int_eq(skid_real_roots(&balls, test_graph, polynomial_of(text),
+                                     skid_integer(test_graph, -2), skid_integer(test_graph, 2)),
+                     distinct);
+    for (int k = 0; k < distinct; k++) {
+        const double root = arf_get_d(arb_midref(balls + k), ARF_RND_NEAR);
+        const long twelfths = lround(12 * root);
+        ck_assert(fabs(root) == sqrt(2) ||
+                  (root == (double)twelfths / 12 && is_root[twelfths + 24]));
+    }
+}
+END_TEST
+
+/* The intervals are found without sampling, so samples are a second route. */
+START_TEST(intervals_agree_with_samples)
+{
+    test_seed(300 + _i);
+    const int degree = test_random_int(2, 5), step = _i % 3 ? 1 : 2;
+    const char *k = _i % 2 ? "k" : "(3*sin(k))";
+    const char *text = test_format("(s^%d + 1)^%d", step, degree);
+    for (int power = 0; power < degree; power++)
+        text = test_format("%s + ((%d)*%s + (%d)*%s^2/3)*s^%d", text, test_random_int(-2, 2), k,
+                           test_random_int(-1, 1), k, step * power);
+    text = test_format("%s + %s/7", text, k);
+    skid_study *study = skid_study_new(&test_diag);
+    skid_graph *graph = skid_study_graph(study);
+    const skid_axis axis = {"k", skid_fraction(graph, -31, 10), skid_integer(graph, 3), 40, false};
+    skid_variation variation;
+    skid_chart chart;
+    test_assert_ok(skid_study_critical(&variation, study, text, axis));
+    test_assert_ok(skid_study_chart(&chart, study, text, &axis, 1));
+    for (int point = 1, interval = 0; point < chart.count - 1; point++) {
+        while (variation.intervals[interval].to < chart.points[point].values[0])
+            interval++;
+        ck_assert_msg(chart.points[point].decided && chart.points[point].spectrum.verdict ==
+                                                         variation.intervals[interval].verdict,
+                      "%s at point %d", text, point);
+    }
+    skid_study_free(study);
+}
+END_TEST
+
 TEST_SUITE(tc)
 {
     tcase_add_loop_test(tc, roots_are_counted_exactly, 0, SKID_COUNT(counted));
@@ -194,5 +250,7 @@ TEST_SUITE(tc)
     tcase_add_loop_test(tc, hurwitz_agrees_with_certified_roots, 1, 13);
     tcase_add_loop_test(tc, conditions_read_like_a_textbook, 0, SKID_COUNT(conditions));
     tcase_add_test(tc, undamped_polynomials_have_conditions_for_oscillation);
+    tcase_add_loop_test(tc, real_roots_are_all_found, 0, 12);
+    tcase_add_loop_test(tc, intervals_agree_with_samples, 0, 24);
     tcase_add_loop_test(tc, shortened_conditions_are_equivalent, 0, 18);
 }
