@@ -76,7 +76,7 @@ skid_limit skid_solution_limit(const skid_solution *solution, skid_regime *regim
         return skid_limit_of(regime, solution->formulas[variable]);
     if (solution->integrands[variable] != SKID_NONE)
         return skid_limit_of_integral(regime, solution->integrands[variable]);
-    return (skid_limit){SKID_LIMIT_UNKNOWN, SKID_NONE};
+    return (skid_limit){.kind = SKID_LIMIT_UNKNOWN};
 }
 
 /* A variable is its formula plus its integral, if it has one. */

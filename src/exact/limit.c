@@ -34,9 +34,10 @@ static leading of_order_one(manner how, skid_expr coefficient)
     return (leading){how, coefficient, SKID_ZERO, SKID_ZERO, 0};
 }
 
+/* Where no value decides, x is taken to be the smaller: a rate to be one of decay. */
 static int compare_values(analysis *a, skid_expr x, skid_expr y)
 {
-    return x == y ? 0 : skid_regime_sign(a->regime, skid_sub(a->graph, x, y));
+    return x == y ? 0 : -skid_regime_sign(a->regime, skid_sub(a->graph, y, x));
 }
 
 static int compare_scales(analysis *a, leading x, leading y)
@@ -101,19 +102,18 @@ static skid_limit limit_of_term(analysis *a, leading x)
 {
     const int direction = x.how == UNKNOWN ? 0 : trend(a, x);
     if (direction < 0)
-        return (skid_limit){SKID_LIMIT_FINITE, SKID_ZERO};
+        return (skid_limit){.kind = SKID_LIMIT_FINITE, .value = SKID_ZERO};
     if (x.how != TENDS)
-        return (skid_limit){x.how == SWINGS && (direction == 0 || x.coefficient == SKID_ZERO)
-                                ? SKID_LIMIT_NONE
-                                : SKID_LIMIT_UNKNOWN,
-                            SKID_NONE};
+        return (skid_limit){.kind =
+                                x.how == SWINGS && (direction == 0 || x.coefficient == SKID_ZERO)
+                                    ? SKID_LIMIT_NONE
+                                    : SKID_LIMIT_UNKNOWN};
     if (direction == 0)
-        return (skid_limit){SKID_LIMIT_FINITE, x.coefficient};
+        return (skid_limit){.kind = SKID_LIMIT_FINITE, .value = x.coefficient};
     const int sign = skid_regime_sign(a->regime, x.coefficient);
-    return (skid_limit){sign > 0   ? SKID_LIMIT_PLUS_INFINITY
-                        : sign < 0 ? SKID_LIMIT_MINUS_INFINITY
-                                   : SKID_LIMIT_UNKNOWN,
-                        SKID_NONE};
+    return (skid_limit){.kind = sign > 0   ? SKID_LIMIT_PLUS_INFINITY
+                                : sign < 0 ? SKID_LIMIT_MINUS_INFINITY
+                                           : SKID_LIMIT_UNKNOWN};
 }
 
 /* Where the factor swings, the coefficient is its mean. */
@@ -284,14 +284,14 @@ static leading lead(analysis *a, int step)
 static skid_limit limit_of_integral(analysis *a, leading x)
 {
     if (x.how == UNKNOWN)
-        return (skid_limit){SKID_LIMIT_UNKNOWN, SKID_NONE};
+        return (skid_limit){.kind = SKID_LIMIT_UNKNOWN};
     x.power = skid_add(a->graph, x.power, SKID_ONE);
     x.logs = 0;
     const int direction = trend(a, x);
     if (direction < 0)
-        return (skid_limit){SKID_LIMIT_FINITE, SKID_NONE};
+        return (skid_limit){.kind = SKID_LIMIT_FINITE};
     if (direction == 0 || x.how != TENDS)
-        return (skid_limit){SKID_LIMIT_UNKNOWN, SKID_NONE};
+        return (skid_limit){.kind = SKID_LIMIT_UNKNOWN};
     return limit_of_term(a, x);
 }
 
@@ -311,18 +311,20 @@ static skid_limit find_in_regime(skid_regime *regime, skid_expr e, bool integral
     const leading whole = lead(&a, a.tape.outputs[0]);
     skid_limit limit = integral ? limit_of_integral(&a, whole) : limit_of_term(&a, whole);
     if (a.ring.failed || regime->degenerate != SKID_NONE || limit.value == SKID_UNDEFINED)
-        limit = (skid_limit){SKID_LIMIT_UNKNOWN, SKID_NONE};
+        limit = (skid_limit){.kind = SKID_LIMIT_UNKNOWN};
     skid_arena_clear(&arena);
     return limit;
 }
 
 static skid_limit find(skid_regime *regime, skid_expr e, bool integral)
 {
+    const skid_regime before = *regime;
     skid_limit limit = find_in_regime(regime, e, integral);
     if (regime->degenerate != SKID_NONE) {
         skid_regime numbers = skid_regime_new(regime->graph, NULL);
         limit = find_in_regime(&numbers, skid_regime_value(regime, e), integral);
-        regime->degenerate = SKID_NONE;
+        limit.special = true;
+        *regime = before;
     }
     if (limit.value != SKID_NONE) {
         const skid_expr simple = skid_simplify(regime->graph, limit.value);

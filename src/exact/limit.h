@@ -15,10 +15,10 @@ typedef enum {
 typedef struct {
     skid_limit_kind kind;
     skid_expr value; /* if finite; SKID_NONE for an integral's, which has no formula */
+    bool special;    /* whether the values in use are a special case, for which alone it holds */
 } skid_limit;
 
-/* In the regime's case, whose conditions it adds to.  Where the values in use are a special case,
- * the limit is that of the formula at those values. */
+/* In the regime's case, whose conditions it adds to.   */
 skid_limit skid_limit_of(skid_regime *regime, skid_expr e);
 /* The same for the integral of e from 0 to t. */
 skid_limit skid_limit_of_integral(skid_regime *regime, skid_expr e);

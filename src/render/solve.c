@@ -232,16 +232,16 @@ static json_t *write_limit(skid_page *page, skid_text *rest, const skid_solution
     const double value =
         skid_value_double(graph, skid_regime_value(&solution->regime, limit.value));
     const bool shown = isfinite(value) && !skid_number_of(graph, limit.value);
-    if (shown && (skid_tree_size(graph, limit.value) > LONGEST_WRITTEN ||
-                  holds_roots(skid_graph_arena(graph), graph, limit.value)))
+    if (isfinite(value) && (limit.special || skid_tree_size(graph, limit.value) > LONGEST_WRITTEN ||
+                            holds_roots(skid_graph_arena(graph), graph, limit.value)))
         skid_text_printf(rest, "%s%s tends to %.10g", rest->length ? "; " : "",
-                         skid_page_inline(page, variable), fabs(value) > 0 ? value : 0);
+                         skid_page_inline(page, variable), value + 0.0);
     else
         skid_page_relation(page, variable, "->", with_names(solution, limit.value),
                            shown ? skid_arena_printf(skid_graph_arena(graph), "%.10g here", value)
                                  : NULL);
-    return json_pack("{s:s, s:o}", "kind", words[limit.kind], "value",
-                     skid_page_formula(page, limit.value));
+    return json_pack("{s:s, s:o, s:b}", "kind", words[limit.kind], "value",
+                     skid_page_formula(page, limit.value), "special", limit.special);
 }
 
 static void write_limits(skid_page *page, const skid_solution *solution)

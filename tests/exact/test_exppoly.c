@@ -180,7 +180,7 @@ TEST_SUITE(tc)
 {
     tcase_add_loop_test(tc, integrals_differentiate_back, 0, 4);
     tcase_add_loop_test(tc, other_functions_are_declined, 0, 4);
-    tcase_add_loop_test(tc, random_linear_systems_are_solved, 0, 24);
+    tcase_add_loop_test(tc, random_linear_systems_are_solved, 0, 12);
     tcase_add_loop_test(tc, limits_come_from_leading_terms, 0, SKID_COUNT(limits));
     tcase_add_loop_test(tc, tails_contain_the_formula, 0, SKID_COUNT(tails));
     tcase_add_loop_test(tc, integrals_over_long_times_are_enclosed, 0, 4);

@@ -143,6 +143,8 @@ START_TEST(text_shows_the_route_and_the_conditions)
     const char *text = test_output("skid solve models/skidding_double_spear.skid");
     test_assert_contains(text, "Bessel's equation");
     test_assert_contains(text, "omega_0 > 0");
+    test_write("rest.skid", "param k = 1\nstate x\node x' = k*x\nstart x = 0\n");
+    test_assert_contains(test_output("skid solve rest.skid"), "At the values in use x tends to 0");
     test_assert_contains(test_output("skid solve models/skidding_cart_sleigh.skid"),
                          "characteristic equation");
 }
