@@ -287,6 +287,9 @@ static pair base_value(skid_normal *normal, int index)
 /* Multiplies by the value at x, if x is a small whole combination of the basis. */
 static bool combine(pair *product, skid_normal *normal, skid_op family, const skid_element *x)
 {
+    /* A ring that ran out of room may hold a cosine without its sine. */
+    if (normal->failed)
+        return false;
     const skid_element **columns;
     int *indices;
     const int count = list_basis(&columns, &indices, normal, family, 1);
