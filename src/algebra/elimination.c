@@ -10,6 +10,7 @@
 
 /* The largest formulas, as trees, whose sign is looked at and that are tidied. */
 enum { GLANCE_SIZE = 64, TIDY_SIZE = 600 };
+enum { SHORTEST_CHAIN = 3 };
 
 typedef enum { SAFETY_UNKNOWN, SAFETY_SAFE, SAFETY_UNSAFE } safety;
 
@@ -266,7 +267,7 @@ static void find_cost(skid_elimination *system, int i)
 }
 
 /* Ties go to the latest unknown, which in a mechanism is nearest to the leaves. */
-static bool take_safe_pivot(skid_elimination *system)
+static bool take_safe_pivot(skid_elimination *system, int most_cost)
 {
     int best = -1, best_cost = INT_MAX, best_unknown = -1;
     for (int i = 0; i < system->size; i++) {
@@ -283,6 +284,8 @@ static bool take_safe_pivot(skid_elimination *system)
             best_unknown = unknown;
         }
     }
+    if (best_cost > most_cost)
+        return false;
     if (best >= system->unknowns)
         pivot_on_row(system, best, best_unknown);
     else if (best >= 0)
@@ -369,6 +372,42 @@ static void finish_by_complement(skid_elimination *system, bool guarded)
             pivot_on_diagonal(system, r, scales[r]);
 }
 
+/* Whether row r has a safe entry for an unknown that no earlier row holds. */
+static bool has_own_unknown(const skid_elimination *system, int r)
+{
+    const line *row = &system->lines[r];
+    for (int k = 0; k < row->count; k++) {
+        const line *column = &system->lines[row->entries[k].other];
+        bool own = is_safe(system, &row->entries[k]);
+        for (int c = 0; c < column->count; c++)
+            own &= column->entries[c].other >= r;
+        if (own)
+            return true;
+    }
+    return false;
+}
+
+/* Free masses joined in a chain by independent rows: their complement is tridiagonal, and cheaper
+ * than substituting the rows. */
+static bool is_loose_chain(const skid_elimination *system)
+{
+    int unknowns = 0, rows = 0;
+    for (int i = 0; i < system->size; i++) {
+        const line *l = &system->lines[i];
+        if (l->done)
+            continue;
+        const bool is_row = i >= system->unknowns;
+        if (is_row ? !has_own_unknown(system, i) : !l->massive || l->count > 2)
+            return false;
+        for (int k = 0; !is_row && k < l->count; k++)
+            if (l->entries[k].other < system->unknowns)
+                return false;
+        rows += is_row;
+        unknowns += !is_row;
+    }
+    return rows >= SHORTEST_CHAIN && 2 * unknowns >= 3 * rows;
+}
+
 static void find_massive_unknowns(skid_elimination *system)
 {
     for (int i = 0; i < system->unknowns; i++) {
@@ -383,9 +422,13 @@ void skid_elimination_solve(skid_expr solution[], skid_elimination *system, bool
 {
     skid_graph *graph = system->graph;
     find_massive_unknowns(system);
-    while (take_safe_pivot(system) || tidy_rows(system) || (!guarded && take_lone_entry(system)))
+    while (take_safe_pivot(system, 0))
         continue;
-    finish_by_complement(system, guarded);
+    const bool loose = is_loose_chain(system);
+    while (!loose && (take_safe_pivot(system, INT_MAX - 1) || tidy_rows(system) ||
+                      (!guarded && take_lone_entry(system))))
+        continue;
+    finish_by_complement(system, guarded && !loose);
 
     for (int i = 0; i < system->size; i++)
         solution[i] = SKID_ZERO;
