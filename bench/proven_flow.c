@@ -61,7 +61,7 @@ static skid_status measure(skid_study *study, int row)
     printf("%-10s %3d bits  %7.1f ms  width %.0e  %3d pieces", rows[row].setting, rows[row].bits,
            1e3 * seconds, width, pieces);
     if (rows[row].capd_seconds > 0)
-        printf("  CAPD %7.1f ms  width %.0e  ratio %.2g", 1e3 * rows[row].capd_seconds,
+        printf("  CAPD %7.1f ms  width %.0e  ratio %.1f", 1e3 * rows[row].capd_seconds,
                rows[row].capd_width, rows[row].capd_seconds / seconds);
     putchar('\n');
     return SKID_OK;

@@ -196,7 +196,7 @@ static skid_status run_pass(slong *missing, table *t, slong bits, skid_arena *ar
 skid_status skid_proven_rows(const skid_system *system, const skid_times *times, int digits,
                              const skid_proven_sink *sink, skid_diag *diag)
 {
-    enum { MARGIN = 16, SPARE_BITS = 184 };
+    enum { MARGIN = 28, SPARE_BITS = 160 };
     skid_system *bound;
     SKID_TRY(skid_system_bind(&bound, system, NULL, 0, diag));
     table t = {
@@ -211,7 +211,7 @@ skid_status skid_proven_rows(const skid_system *system, const skid_times *times,
         skid_arena_clear(&arena);
         if (status == SKID_OK || missing == 0 || bits == most)
             break;
-        bits += FLINT_MAX(missing + MARGIN, bits / 2 + MARGIN);
+        bits += FLINT_MAX(missing + MARGIN, bits / 2);
         bits = bits > most * 3 / 4 ? most : bits;
     }
     for (int k = t.delivered; t.waiting && !t.stopped && k < times->count; k++)
