@@ -84,8 +84,9 @@ def run_peer(peer: str, case: Case, tolerance: float, *flags: str) -> dict[str, 
     python = os.environ.get("SKID_PEER_PYTHON", sys.executable)
     script = str(Path(__file__).with_name("peer_integrate.py"))
     command = [python, script, peer, case.family, str(case.n), str(tolerance), f"--c={case.c}"]
+    quiet = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # idle threads would count as CPU time
     try:
-        done = subprocess.run([*command, *flags], capture_output=True, text=True, check=True)
+        done = subprocess.run([*command, *flags], capture_output=True, check=True, env=quiet)
     except (OSError, subprocess.CalledProcessError):
         print(f"{case}: skipped {peer}, which $SKID_PEER_PYTHON cannot run")
         return None
@@ -95,8 +96,7 @@ def run_peer(peer: str, case: Case, tolerance: float, *flags: str) -> dict[str, 
 
 @functools.cache
 def reference_of(case: Case) -> States:
-    peer = "heyoka-batch" if case.ensemble else "heyoka"
-    found = run_peer("gsl-bsimp" if case.family == "skid_train" else peer, case, 1e-6, "--reference")
+    found = run_peer("heyoka-batch" if case.ensemble else "gsl-bsimp", case, 1e-6, "--reference")
     return list(found["reference"]) if found else []
 
 
@@ -141,7 +141,7 @@ def report(label: str, pairs: list[tuple[Result, Result]], target: float) -> Non
     sides = [f"{r.name}: {1e3 * r.seconds:.3g} ms, error {r.error:.0e}" for r in (ours, theirs)]
     verdict = "" if ratio >= target else f"  SHORT of {target}"
     verdict += "" if ours.error <= theirs.error else "  (less accurate)"
-    print(f"{label:<46}{ratio:7.2f} times  {'; '.join(sides)}{verdict}", flush=True)
+    print(f"{label:<48}{ratio:7.2f} times  {'; '.join(sides)}{verdict}", flush=True)
 
 
 def compare(label: str, case: Case, peers: list[Result | None], target: float) -> None:
@@ -152,8 +152,8 @@ def compare(label: str, case: Case, peers: list[Result | None], target: float) -
 def trajectory() -> None:
     for family, tolerance in itertools.product(FAMILIES, (1e-9, 1e-15)):
         case = Case(family, 3)
-        compare(f"one trajectory, {case}, {tolerance:.0e}", case,
-                [time_peer("heyoka", case, tolerance)], 1)
+        peers = [time_peer("heyoka", case, tolerance)]
+        compare(f"one trajectory, {case}, {tolerance:.0e}", case, peers, 1)
 
 
 def first() -> None:
@@ -175,7 +175,8 @@ def first() -> None:
 def stiff() -> None:
     for n, c in itertools.product((1, 3), (1e4, 1e6)):
         case = Case("skid_train", n, c)
-        peers = [time_peer(p, case, 1e-9, *flags) for p in STIFF_PEERS for flags in ([], ["--slip"])]
+        choices = itertools.product(STIFF_PEERS, ([], ["--slip"]))
+        peers = [time_peer(peer, case, 1e-9, *flags) for peer, flags in choices]
         compare(f"stiff, {case}", case, peers, 1.5)
 
 

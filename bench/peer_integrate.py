@@ -17,7 +17,6 @@ import argparse
 import ctypes
 import json
 import math
-import os
 import resource
 import subprocess
 import sys
@@ -28,8 +27,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import casadi as ca
 import heyoka as hy
