@@ -25,8 +25,7 @@ static skid_status write_table(cli_call *call, const request *r)
     SKID_TRY(skid_study_split(&split, call->study, r->all));
     const skid_system *system = split->original;
     double *sums = SKID_NEW(skid_graph_arena(call->graph), double, system->dimension);
-    const skid_scales *scales;
-    (void)skid_study_scales(&scales, call->study); /* for its warning */
+    skid_study_warn_range(call->study);
 
     skid_csv csv = {0};
     SKID_TRY(cli_open_table(&csv.stream, call, false));

@@ -70,11 +70,38 @@ static bool holds_any(const mechanism *c, const skid_expr formulas[], int count,
     return false;
 }
 
+/* What the blades leave of the dissipation's term in 1/eps, as further squares of slips. */
+static void add_dampers(mechanism *c)
+{
+    skid_graph *graph = c->graph;
+    const skid_expr rayleigh =
+        skid_replace(graph, c->model->rayleigh, c->model->replaced, c->model->replacement);
+    skid_expr left, rest;
+    if (!take_poles(&left, &rest, c, &rayleigh, 1))
+        return;
+    for (int i = 0; i < c->m; i++)
+        left = skid_addmul(graph, left, skid_scale(graph, c->frictions[i], -1, 2),
+                           skid_mul(graph, c->slips[i], c->slips[i]));
+    for (int j = 0; j < c->n; j++) {
+        left = skid_simplify_within(graph, left, SKID_BUDGET_USUAL);
+        if (left == SKID_NONE)
+            return;
+        const skid_expr force = skid_simplify(graph, skid_diff(graph, left, c->speeds[j]));
+        const skid_expr damping = skid_simplify(graph, skid_diff(graph, force, c->speeds[j]));
+        if (!skid_never_zero(graph, damping))
+            continue;
+        const skid_expr slip = skid_simplify(graph, skid_div(graph, force, damping));
+        c->frictions[c->m] = damping;
+        c->slips[c->m++] = slip;
+        left = skid_addmul(graph, left, skid_scale(graph, force, -1, 2), slip);
+    }
+}
+
 static bool find_slips(mechanism *c)
 {
     const skid_model *model = c->model;
-    c->slips = skid_zeros(c->arena, model->constraint_count);
-    c->frictions = skid_zeros(c->arena, model->constraint_count);
+    c->slips = skid_zeros(c->arena, model->constraint_count + c->n);
+    c->frictions = skid_zeros(c->arena, model->constraint_count + c->n);
     for (const skid_constraint *k = model->constraints;
          k != model->constraints + model->constraint_count; k++) {
         if (k->friction == SKID_NONE)
@@ -87,6 +114,7 @@ static bool find_slips(mechanism *c)
         if (c->frictions[c->m] != SKID_ZERO)
             c->slips[c->m++] = skid_tidy(c->graph, k->slip);
     }
+    add_dampers(c);
     c->rows = skid_zeros(c->arena, c->m * c->n);
     skid_jacobian(c->rows, c->graph, c->slips, c->m, c->speeds, c->n);
     return c->m > 0 && !holds_any(c, c->rows, c->m * c->n, c->speeds, c->n) &&
@@ -157,7 +185,7 @@ static skid_expr *braking(const mechanism *c, const skid_expr slips[])
     return solve(c, skid_matrix_product(c->arena, c->graph, pulls, c->rows, 1, c->m, c->n), NULL);
 }
 
-/* Any other term in 1/eps, such as a fast damper's, shows at a general point. */
+/* Any other term in 1/eps, such as a stiff spring's, shows at a general point. */
 static bool frictions_explain_poles(const mechanism *c)
 {
     const skid_expr *expected = braking(c, c->slips);

@@ -10,7 +10,8 @@
 #include "perturb/split.h"
 
 /* system is the model's, or its reduced part, in the small parameter.  NULL unless all terms in
- * 1/eps come from frictions that are free of the speeds, on slips that can always be solved for. */
+ * 1/eps come from frictions and dampers that are free of the speeds, on slips that can always be
+ * solved for. */
 const skid_split *skid_split_by_momenta(const skid_system *system, const skid_model *model);
 
 /* By momenta if the mechanism has many speeds and they serve, and otherwise by skid_split_find. */

@@ -193,7 +193,8 @@ static skid_status find_change(splitter *s)
         normalise_slow_row(s);
         return SKID_OK;
     }
-    if (skid_matrix_rank(s->graph, s->change, n, n) < 0)
+    const int rank = skid_matrix_rank(s->graph, s->change, n, n);
+    if (rank < 0 || rank == n)
         return refuse_size(s);
     return skid_diag_cannot(s->diag, "there is no attracting slow manifold: the fast motion has a "
                                      "direction in which it drifts without decaying");

@@ -77,7 +77,7 @@ END_TEST
 /* With five speeds it is split by its momenta. */
 START_TEST(matched_orders_of_a_longer_train)
 {
-    assert_orders(TRAIN "mass D = 2*m\nrod C D length 3/2\nknife D along C D friction c\n"
+    assert_orders(TRAIN "mass D = 2*m\nrod C D length 3/2\nhinge B C D damping c\n"
                         "start phi_3 = -1/3, phi_3' = 1\n",
                   SKID_METHOD_MATCHED, 2, _i == 1);
 }
