@@ -19,7 +19,7 @@ include_HEADERS = src/api/skid.h
 
 bin_PROGRAMS = skid
 skid_SOURCES = $(program_sources)
-skid_LDADD = libinternal.la
+LDADD = libinternal.la
 
 # Text that skid pastes into its output, as lists of bytes.
 BUILT_SOURCES = $(embedded_sources:src/%=embedded/%.inc)
@@ -79,7 +79,17 @@ gen: skid$(EXEEXT)
 		$(abs_builddir)/skid gen models/$$model.skid -o gen || exit; \
 	done
 
-bench: skid$(EXEEXT)
+figures: skid$(EXEEXT)
+	SKID=./skid $(srcdir)/docs/figures figures
+
+# The benchmarks' scripts look for these beside skid.
+EXTRA_PROGRAMS = bench_codegen bench_integrate bench_proven_flow
+bench_codegen_SOURCES = bench/codegen.c
+bench_integrate_SOURCES = bench/integrate.c
+bench_proven_flow_SOURCES = bench/proven_flow.c
+CLEANFILES += $(EXTRA_PROGRAMS)
+
+bench: skid$(EXEEXT) $(EXTRA_PROGRAMS)
 	@for script in $(srcdir)/bench/bench_*.py; do \
 		echo "== $${script##*/}"; \
 		SKID=$(abs_builddir)/skid $(PYTHON) -B $$script || exit; \

@@ -37,4 +37,5 @@ const cli_command cli_command_classify = {
     .example = "skid classify models/rolling_disk.skid",
     .groups = CLI_MODEL | CLI_FORMAT,
     .options = options,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"diagram", NULL}};

@@ -27,4 +27,5 @@ const cli_command cli_command_derive = {
     .example = "skid derive models/skidding_cart_sleigh.skid",
     .groups = CLI_MODEL | CLI_FORMAT | CLI_VAKONOMIC,
     .options = options,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"diagram", NULL}};

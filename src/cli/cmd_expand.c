@@ -94,4 +94,5 @@ const cli_command cli_command_expand = {
     .example = "skid expand models/skidding_cart_sleigh.skid --order 2",
     .groups = CLI_MODEL | CLI_FORMAT | CLI_TIMES,
     .options = options,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"orders", "methods", NULL}};

@@ -73,4 +73,5 @@ const cli_command cli_command_gen = {
     .example = "skid gen models/skidding_cart_sleigh.skid -o gen",
     .groups = CLI_MODEL | CLI_VAKONOMIC,
     .options = options,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"diagram", NULL}};

@@ -61,4 +61,5 @@ const cli_command cli_command_run = {
     .groups = CLI_MODEL | CLI_TIMES | CLI_VAKONOMIC,
     .options = options,
     .run = run_command,
+    .views = (const char *const[]){"tracks", "series", "phase", "ideal", NULL},
 };

@@ -16,4 +16,5 @@ const cli_command cli_command_shadow = {
     .summary = "whether the skidding motion stays near the ideal one for all time",
     .example = "skid shadow models/skidding_chaplygin_sleigh.skid",
     .groups = CLI_MODEL | CLI_FORMAT,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"ideal", NULL}};

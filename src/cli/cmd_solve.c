@@ -33,4 +33,5 @@ const cli_command cli_command_solve = {
     .example = "skid solve models/skidding_double_spear.skid --at 1,inf --digits 30",
     .groups = CLI_MODEL | CLI_FORMAT | CLI_TIMES,
     .options = options,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"series", "tracks", "phase", NULL}};

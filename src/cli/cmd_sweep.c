@@ -2,11 +2,12 @@
 #include <string.h>
 
 #include "algebra/number.h"
+#include "cli/plot.h"
 #include "cli/resume.h"
 #include "cli/solver.h"
 #include "render/sweep.h"
 
-enum { MOST_JOBS = 1024, MOST_SHARDS = 1000000 };
+enum { MOST_JOBS = 1024, MOST_SHARDS = 1000000, MOST_PLOTTED = 250000 };
 
 /* The names given to an option, which may be repeated or take a list. */
 static int read_names(const char ***names, cli_call *call, const char *option)
@@ -62,7 +63,7 @@ static skid_status read_shard(cli_sweep_file *file, cli_call *call)
 }
 
 /* False if the stream fails, which the program reports when it closes it. */
-static bool write_rows(cli_sweep_file *file)
+static bool write_rows(cli_sweep_file *file, skid_sweep_rows *kept)
 {
     cli_call *call = file->call;
     const int64_t begin = file->next;
@@ -71,6 +72,11 @@ static bool write_rows(cli_sweep_file *file)
     while (written && file->next < file->end) {
         const skid_sweep_block block = skid_sweeper_next(file->sweeper, file->next, file->end);
         written = skid_render_sweep_block(file->stream, &block);
+        if (kept->cells) {
+            memcpy(kept->cells + file->next * block.columns, block.cells,
+                   (size_t)block.rows * (size_t)block.columns * sizeof(double));
+            kept->rows += block.rows;
+        }
         file->next += block.rows;
         for (int row = 0; row < block.rows; row++)
             failures += block.endings[row] != SKID_END_NONE;
@@ -83,6 +89,29 @@ static bool write_rows(cli_sweep_file *file)
     return written;
 }
 
+/* A picture needs every row in memory. */
+static skid_status keep_rows(skid_sweep_rows *kept, const cli_sweep_file *file)
+{
+    cli_call *call = file->call;
+    if (cli_count(call, "--resume") || cli_count(call, "--shard") || file->request->axis_count > 2)
+        return skid_diag_usage(call->diag, "--plot takes a whole sweep, of one or two --vary");
+    if (file->end > MOST_PLOTTED)
+        return skid_diag_cannot(call->diag, "a picture is limited to %d points", MOST_PLOTTED);
+    kept->cells =
+        SKID_NEW(skid_graph_arena(call->graph), double, file->end * file->table->column_count);
+    return SKID_OK;
+}
+
+static skid_status plot(cli_call *call, const skid_sweep_rows *kept)
+{
+    skid_figure figure;
+    skid_drawing what;
+    SKID_TRY(cli_plot_begin(&figure, &what, call));
+    SKID_TRY(
+        skid_draw_sweep(&figure, &what, kept, cli_plot_view(call, kept->request->axis_count == 2)));
+    return cli_plot_write(call, &figure);
+}
+
 static skid_status run_command(cli_call *call)
 {
     skid_sweep_request request;
@@ -93,13 +122,16 @@ static skid_status run_command(cli_call *call)
     SKID_TRY(cli_solver_options(&table.sweep.options, call));
     SKID_TRY(cli_integer(&table.sweep.jobs, call, "--jobs", 1, MOST_JOBS));
     SKID_TRY(read_shard(&file, call));
+    skid_sweep_rows kept = {.request = &request, .table = &table};
+    if (cli_value(call, "--plot"))
+        SKID_TRY(keep_rows(&kept, &file));
 
     skid_arena arena = {0};
     file.sweeper = skid_sweeper_new(&arena, &table.sweep);
     const skid_status status = cli_sweep_open(&file);
-    cli_sweep_close(&file, status == SKID_OK && write_rows(&file));
+    cli_sweep_close(&file, status == SKID_OK && write_rows(&file, &kept));
     skid_arena_clear(&arena);
-    return status;
+    return status == SKID_OK && kept.cells ? plot(call, &kept) : status;
 }
 
 static const cli_option options[] = {
@@ -121,4 +153,5 @@ const cli_command cli_command_sweep = {
     .groups = CLI_MODEL | CLI_VAKONOMIC,
     .options = options,
     .run = run_command,
+    .views = (const char *const[]){"curves", "map", NULL},
 };

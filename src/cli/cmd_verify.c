@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "cli/command.h"
+#include "cli/plot.h"
 #include "render/verify.h"
 #include "study/expand.h"
 
@@ -93,6 +93,17 @@ static skid_status write_result(cli_call *call, const skid_verification_table *t
     return cli_write_page(call, page);
 }
 
+static skid_status plot(cli_call *call, const skid_verification_table *table)
+{
+    skid_figure figure;
+    skid_drawing what;
+    SKID_TRY(cli_plot_begin(&figure, &what, call));
+    const bool in_small = cli_plot_view(call, table->value_count > 1);
+    SKID_TRY(
+        (in_small ? skid_draw_error_in_small : skid_draw_error_in_time)(&figure, &what, table));
+    return cli_plot_write(call, &figure);
+}
+
 static skid_status run(cli_call *call)
 {
     skid_verify_grid grid = {
@@ -108,6 +119,8 @@ static skid_status run(cli_call *call)
     skid_verification_table table;
     SKID_TRY(skid_study_verify_table(&table, call->study, &grid));
     SKID_TRY(write_result(call, &table, single));
+    if (cli_value(call, "--plot"))
+        SKID_TRY(plot(call, &table));
     for (int k = 0; limit != SKID_NONE && k < table.order_count * table.value_count; k++)
         SKID_TRY(skid_verification_within(table.cells + k, call->study, limit));
     return SKID_OK;
@@ -129,4 +142,5 @@ const cli_command cli_command_verify = {
     .example = "skid verify models/skidding_double_spear.skid --order 4 --until inf",
     .groups = CLI_MODEL | CLI_FORMAT,
     .options = options,
-    .run = run};
+    .run = run,
+    .views = (const char *const[]){"time", "eps", NULL}};

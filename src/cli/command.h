@@ -31,6 +31,7 @@ typedef struct {
     unsigned groups;
     const cli_option *options; /* its own, ended by a zeroed entry; or NULL */
     skid_status (*run)(cli_call *call);
+    const char *const *views; /* of --plot, the usual one first, ended by NULL; or NULL */
 } cli_command;
 
 /* The model is loaded, and the shared options applied, before run is called.  Afterwards the
@@ -47,6 +48,9 @@ struct cli_call {
 
 /* Ended by NULL. */
 extern const cli_command *const cli_commands[];
+
+/* The command's views, with commas between them. */
+const char *cli_list_views(skid_arena *arena, const cli_command *command);
 
 /* How often an option was given; its index-th value; its last value, or NULL. */
 int cli_count(const cli_call *call, const char *option);

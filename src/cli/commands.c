@@ -10,6 +10,8 @@ extern const cli_command cli_command_verify;
 extern const cli_command cli_command_shadow;
 extern const cli_command cli_command_stability;
 extern const cli_command cli_command_sweep;
+extern const cli_command cli_command_report;
+extern const cli_command cli_command_atlas;
 
 const cli_command *const cli_commands[] = {
     &cli_command_derive,
@@ -22,5 +24,7 @@ const cli_command *const cli_commands[] = {
     &cli_command_shadow,
     &cli_command_stability,
     &cli_command_sweep,
+    &cli_command_report,
+    &cli_command_atlas,
     NULL,
 };

@@ -6,6 +6,7 @@
 #include <gsl/gsl_errno.h>
 
 #include "cli/frame.h"
+#include "cli/plot.h"
 #include "study/file.h"
 
 /* The last resort: FLINT and GMP cannot go on after these, and would abort. */
@@ -109,7 +110,9 @@ static skid_status run_command(cli_call *call, const char *name, int count, char
     SKID_TRY(cli_format(&format, call));
     if (call->command->groups & CLI_MODEL)
         SKID_TRY(load_model(call));
-    return call->command->run(call);
+    SKID_TRY(cli_plot_check(call));
+    SKID_TRY(call->command->run(call));
+    return cli_value(call, "--plot") ? cli_plot_motion(call) : SKID_OK;
 }
 
 static skid_status dispatch(cli_call *call, int count, char *const arguments[])

@@ -30,12 +30,29 @@ static const cli_option *find_option(const cli_option *const options[], int coun
     return NULL;
 }
 
+const char *cli_list_views(skid_arena *arena, const cli_command *command)
+{
+    skid_text list = {0};
+    for (int k = 0; command->views[k]; k++)
+        skid_text_printf(&list, "%s%s", k ? ", " : "", command->views[k]);
+    return skid_text_finish(arena, &list);
+}
+
 int cli_list_options(const cli_option ***options, skid_arena *arena, const cli_command *command)
 {
     int count = 0;
     *options = NULL;
     for (const cli_option *own = command->options; own && own->name; own++)
         SKID_APPEND(arena, *options, count, own);
+    if (command->views) {
+        cli_option *pictures = SKID_NEW(arena, cli_option, 2);
+        pictures[0] = (cli_option){"--plot", "FILE", "draw a picture too, as .svg, .png or .pdf"};
+        pictures[1] =
+            (cli_option){"--view", "V[:NAME,...]",
+                         skid_arena_printf(arena, "which one: %s", cli_list_views(arena, command))};
+        for (int k = 0; k < 2; k++)
+            SKID_APPEND(arena, *options, count, &pictures[k]);
+    }
     for (int k = 0; k < SKID_COUNT(shared); k++)
         if ((command->groups & shared[k].group) == shared[k].group &&
             !find_option(*options, count, shared[k].option.name))

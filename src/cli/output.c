@@ -218,6 +218,7 @@ skid_status cli_output_finish(cli_call *call, skid_status status)
         fputs("\r\033[K", stderr);
     if (call->output->table)
         status = finish_table(call, status);
+    call->output->table = NULL;
     if (fflush(stdout) != 0 || ferror(stdout)) {
         /* A reader that has seen enough, such as head, needs no message. */
         const bool is_quiet = errno == EPIPE;
