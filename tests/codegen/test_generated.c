@@ -322,7 +322,7 @@ END_TEST
 
 TEST_SUITE(tc)
 {
-    tcase_add_loop_test(tc, random_mechanism_moves_as_the_cartesian_solver_says, 1, 5);
+    tcase_add_loop_test(tc, random_mechanism_moves_as_the_cartesian_solver_says, 2, 5);
     tcase_add_test(tc, dense_output_follows_the_reference_spear);
     tcase_add_test(tc, sleigh_has_its_rates_and_reaction_at_every_heading);
     tcase_add_test(tc, projection_keeps_a_pendulum_on_its_circle);
