@@ -537,8 +537,10 @@ static int skidding_cart_sleigh_layer_at(double terms[], int order, double tau, 
     for (int k = 0; k < 1; k++)
         if (!(polynomial[k] > 0))
             return 1;
-    if (tau * polynomial[0] < 32 * 750)
-        skidding_cart_sleigh_layer_terms(terms, tau, NULL, c);
+    skidding_cart_sleigh_layer_terms(terms, tau, NULL, c);
+    for (int k = 0; k < 9 && tau > 1e4; k++)
+        if (!(fabs(terms[k]) <= DBL_MAX))
+            terms[k] = 0;
     return 0;
 }
 

@@ -540,8 +540,10 @@ static int skidding_double_spear_layer_at(double terms[], int order, double tau,
     for (int k = 0; k < 2; k++)
         if (!(polynomial[k] > 0))
             return 1;
-    if (tau * polynomial[1] < 32 * 750)
-        skidding_double_spear_layer_terms(terms, tau, NULL, c);
+    skidding_double_spear_layer_terms(terms, tau, NULL, c);
+    for (int k = 0; k < 9 && tau > 1e4; k++)
+        if (!(fabs(terms[k]) <= DBL_MAX))
+            terms[k] = 0;
     return 0;
 }
 
