@@ -6,6 +6,8 @@
 #include "mechanics/conserved.h"
 #include "mechanics/fields.h"
 
+enum { MOST_SEARCHED = 60 }; /* coordinates among which a hidden relation's formula is sought */
+
 /* The forms as rows: the coefficient of each rate, then the term without one. */
 typedef struct {
     skid_classification *result;
@@ -243,7 +245,7 @@ static skid_status open_frame(skid_frame *frame, const skid_configuration *confi
 {
     skid_arena *arena = skid_graph_arena(configuration->graph);
     const skid_place *general = skid_place_general(arena, configuration);
-    *frame = (skid_frame){arena, configuration->graph, 0, general, general, true};
+    *frame = (skid_frame){arena, configuration->graph, 0, general, general, true, 0};
     if (general)
         return SKID_OK;
     skid_diag_record(diag, (skid_span){0},
@@ -279,7 +281,7 @@ skid_status skid_classify(skid_classification *result, const skid_configuration 
     else
         return skid_diag_cannot(diag, "the brackets of the allowed velocities are too large");
     result->hidden_count = growth.complete ? freedom - growth.ranks[growth.count - 1] : -1;
-    if (result->hidden_count > 0)
+    if (result->hidden_count > 0 && n <= MOST_SEARCHED)
         find_integrals(&s);
 
     const skid_place *start = skid_place_start(s.frame.arena, configuration);

@@ -6,15 +6,27 @@
 /* Limits on one growth vector. */
 enum { MOST_BRACKETS = 4000, MOST_NODES = 400000, MOST_LENGTH = 200 };
 
-/* Past this many nodes, written out, an attempt to simplify is time lost. */
-enum { LARGEST_SIMPLIFIED = 200000, BUDGET = 10 * SKID_BUDGET_QUICK, SLACK = 100 };
+/* Limits on simplifying: the nodes of a formula written out, the budget for one, how much longer
+ * it may become, and how often it may be in vain before the frame stops trying. */
+enum { LARGEST = 200000, BUDGET = 10 * SKID_BUDGET_QUICK, SLACK = 100, MOST_IN_VAIN = 100 };
 
-static skid_expr shortened(skid_graph *graph, skid_expr e)
+/* SKID_NONE if that is not cheap, or makes e much longer. */
+static skid_expr try_simplify(skid_frame *frame, skid_expr e)
 {
-    const int size = skid_tree_size(graph, e);
-    const skid_expr simple =
-        size > LARGEST_SIMPLIFIED ? SKID_NONE : skid_simplify_within(graph, e, BUDGET);
-    return simple != SKID_NONE && skid_tree_size(graph, simple) <= size + SLACK ? simple : e;
+    const int size = skid_tree_size(frame->graph, e);
+    if (size > LARGEST || (size > SLACK && frame->in_vain >= MOST_IN_VAIN))
+        return SKID_NONE;
+    const skid_expr simple = skid_simplify_within(frame->graph, e, BUDGET);
+    if (simple != SKID_NONE && skid_tree_size(frame->graph, simple) <= size + SLACK)
+        return simple;
+    frame->in_vain++;
+    return SKID_NONE;
+}
+
+static skid_expr shortened(skid_frame *frame, skid_expr e)
+{
+    const skid_expr simple = try_simplify(frame, e);
+    return simple == SKID_NONE ? e : simple;
 }
 
 static void tidy_all(skid_frame *frame, skid_expr entries[], int count)
@@ -23,7 +35,7 @@ static void tidy_all(skid_frame *frame, skid_expr entries[], int count)
     skid_place_test(values, frame->general, entries, count);
     for (int i = 0; i < count; i++) {
         if (values[i] != SKID_PLACE_ZERO) {
-            entries[i] = shortened(frame->graph, entries[i]);
+            entries[i] = shortened(frame, entries[i]);
         } else if (entries[i] != SKID_ZERO) {
             frame->exact = frame->exact && skid_is_zero(frame->graph, entries[i]);
             entries[i] = SKID_ZERO;
@@ -33,21 +45,25 @@ static void tidy_all(skid_frame *frame, skid_expr entries[], int count)
 
 skid_expr skid_fields_tidy(skid_frame *frame, skid_expr e)
 {
-    tidy_all(frame, &e, 1);
+    if (e != SKID_ZERO)
+        tidy_all(frame, &e, 1);
     return e;
 }
 
 /* Lower is better: constants, then what cannot vanish, then short formulas. */
 static int pivot_cost(const skid_frame *frame, skid_expr entry, int column)
 {
-    enum { MAY_VANISH = 1 << 20, TIME = 1 << 22 };
+    enum { LONG = 1000, MAY_VANISH = 1 << 20, TIME = 1 << 22 };
     if (frame->here->symbols[column] == SKID_TIME)
         return TIME;
     if (skid_is_constant(frame->graph, entry))
         return 0;
+    const int size = skid_tree_size(frame->graph, entry);
+    if (size > LONG)
+        return MAY_VANISH + FLINT_MIN(size, MAY_VANISH);
     const bool safe = !skid_contains_any(frame->graph, entry, frame->here->symbols, frame->size) ||
                       !(skid_sign_as_written(frame->graph, entry) & SKID_SIGN_ZERO);
-    return (safe ? 0 : MAY_VANISH) + FLINT_MIN(skid_tree_size(frame->graph, entry), MAY_VANISH);
+    return (safe ? 0 : MAY_VANISH) + size;
 }
 
 static void subtract_multiple(skid_frame *frame, skid_expr vector[], const skid_expr row[],
@@ -83,10 +99,11 @@ skid_vector_fate skid_fields_add(skid_field_span *span, skid_frame *frame, skid_
     skid_expr *row = SKID_NEW(frame->arena, skid_expr, frame->size);
     for (int i = 0; i < frame->size; i++) {
         const skid_expr quotient = skid_div(frame->graph, vector[i], vector[pivot]);
-        const skid_expr simple = shortened(frame->graph, quotient);
+        const skid_expr simple = shortened(frame, quotient);
         /* Simplifying may bring in a denominator that vanishes here. */
-        skid_place_test(values, frame->here, &simple, 1);
-        row[i] = i == pivot ? SKID_ONE : values[0] == SKID_PLACE_POLE ? quotient : simple;
+        if (simple != quotient)
+            skid_place_test(values + i, frame->here, &simple, 1);
+        row[i] = i == pivot ? SKID_ONE : values[i] == SKID_PLACE_POLE ? quotient : simple;
     }
     int count = span->count;
     SKID_APPEND(frame->arena, span->rows, count, row);
@@ -108,7 +125,8 @@ skid_field_span skid_fields_kernel(skid_frame *frame, const skid_field_span *row
         for (int k = rows->count - 1; k >= 0; k--) {
             skid_expr sum = SKID_ZERO;
             for (int i = 0; i < frame->size; i++)
-                sum = skid_addmul(frame->graph, sum, rows->rows[k][i], field[i]);
+                if (field[i] != SKID_ZERO)
+                    sum = skid_addmul(frame->graph, sum, rows->rows[k][i], field[i]);
             field[rows->pivots[k]] = skid_fields_tidy(frame, skid_neg(frame->graph, sum));
         }
         int count = kernel.count;
@@ -124,15 +142,14 @@ skid_expr *skid_fields_clear(skid_frame *frame, const skid_expr vector[])
     skid_expr *result = SKID_COPY(frame->arena, vector, frame->size);
     for (int k = 0; k < frame->size; k++) {
         skid_expr numerator, denominator;
-        if (skid_tree_size(graph, result[k]) > LARGEST_SIMPLIFIED ||
-            skid_simplify_within(graph, result[k], BUDGET) == SKID_NONE ||
+        if (skid_is_constant(graph, result[k]) || try_simplify(frame, result[k]) == SKID_NONE ||
             !skid_split_fraction(&numerator, &denominator, graph, result[k]) ||
             skid_is_constant(graph, denominator))
             continue;
         skid_place_value value;
         skid_place_test(&value, frame->here, &denominator, 1);
         for (int i = 0; value == SKID_PLACE_NONZERO && i < frame->size; i++)
-            result[i] = shortened(graph, skid_mul(graph, result[i], denominator));
+            result[i] = shortened(frame, skid_mul(graph, result[i], denominator));
     }
     return result;
 }
@@ -181,10 +198,20 @@ static bool has_vanished_before(const flag *f, const skid_expr vector[])
     return false;
 }
 
+static bool is_uniform(const skid_frame *frame, const skid_expr field[])
+{
+    for (int i = 0; i < frame->size; i++)
+        if (!skid_is_constant(frame->graph, field[i]))
+            return false;
+    return true;
+}
+
 /* False if the work has run out. */
 static bool add_bracket(generation *next, flag *f, const skid_expr a[], const skid_expr b[])
 {
     skid_frame *frame = f->frame;
+    if (is_uniform(frame, a) && is_uniform(frame, b))
+        return true;
     if (++f->brackets > MOST_BRACKETS || skid_graph_size(frame->graph) > f->last_node)
         return false;
     skid_expr *bracket = skid_fields_bracket(frame, a, b);

@@ -15,6 +15,7 @@ typedef struct {
     const skid_place *general; /* what is zero here is taken to be zero everywhere */
     const skid_place *here;    /* where pivots must not vanish; may be the general place */
     bool exact;                /* cleared once a zero cannot be proved, which ends the attempts */
+    int in_vain;               /* attempts to simplify that came to nothing */
 } skid_frame;
 
 /* Row k is 1 in column pivots[k], and 0 in the pivot columns of the rows before it. */
