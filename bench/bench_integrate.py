@@ -175,7 +175,8 @@ def first() -> None:
 def stiff() -> None:
     for n, c in itertools.product((1, 3), (1e4, 1e6)):
         case = Case("skid_train", n, c)
-        choices = itertools.product(STIFF_PEERS, ([], ["--slip"]))
+        variables: list[list[str]] = [[], ["--slip"]]
+        choices = itertools.product(STIFF_PEERS, variables)
         peers = [time_peer(peer, case, 1e-9, *flags) for peer, flags in choices]
         compare(f"stiff, {case}", case, peers, 1.5)
 

@@ -256,7 +256,8 @@ def time_ensemble(problem: Problem, threads: int, lanes: int) -> dict[str, Any]:
         for _ in range(20):
             parts = [starts[k::threads].copy() for k in range(threads)]
             began = time.perf_counter()
-            ok = all(list(pool.map(lambda run, part: run(part), runs, parts)))
+            pending = [pool.submit(run, part) for run, part in zip(runs, parts)]
+            ok = all([future.result() for future in pending])
             best = min(best, time.perf_counter() - began)
     states = np.stack(parts, 1).reshape(starts.shape)
     return {"ok": ok, "seconds": best, "states": states[::101].tolist()}
