@@ -31,16 +31,21 @@ skid_partials *skid_mass_copy(skid_bundle *bundle, const skid_reduction *r)
     return mass;
 }
 
+static void add_terms(skid_elimination *system, int line, skid_partials terms)
+{
+    for (int k = 0; k < terms.count; k++)
+        skid_elimination_add(system, line, terms.indices[k], terms.values[k]);
+}
+
 skid_elimination *skid_rows_system(const skid_reduction *r, const skid_partials mass[],
                                    const skid_row rows[], int count)
 {
     const int n = r->m->speed_count;
     skid_elimination *system = skid_elimination_new(r->arena, r->graph, n, count);
-    for (int i = mass ? 0 : n; i < n + count; i++) {
-        const skid_partials *terms = i < n ? &mass[i] : &rows[i - n].terms;
-        for (int k = 0; k < terms->count; k++)
-            skid_elimination_add(system, i, terms->indices[k], terms->values[k]);
-    }
+    for (int i = 0; mass && i < n; i++)
+        add_terms(system, i, mass[i]);
+    for (int i = 0; i < count; i++)
+        add_terms(system, n + i, rows[i].terms);
     return system;
 }
 

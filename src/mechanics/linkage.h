@@ -8,8 +8,8 @@
 /* Before the statements are read: lists the links, and makes the variables. */
 void skid_linkage_plan(skid_mechanism *m);
 
-/* When a link's statement is read.  length is a rod's, or SKID_NONE. */
-void skid_linkage_declare(skid_mechanism *m, int bar, skid_expr length);
+/* When the statement of link k is read.  length is a rod's, or SKID_NONE. */
+void skid_linkage_declare(skid_mechanism *m, int k, skid_expr length);
 
 /* After the last statement: defines the joints' positions and velocities, and adds the masses. */
 void skid_linkage_finish(skid_mechanism *m);

@@ -101,7 +101,7 @@ void skid_mechanism_require(skid_mechanism *m, skid_expr value, skid_signs signs
 {
     if (skid_mechanism_holds(m, value) == 0)
         SKID_APPEND(m->arena, m->requirements, m->requirement_count,
-                    (skid_requirement){value, signs, span, what});
+                    (skid_requirement){value, signs, span, what, false});
 }
 
 const char *skid_mechanism_name(const skid_mechanism *m, skid_expr symbol)

@@ -44,6 +44,7 @@ typedef struct {
     skid_signs signs;
     skid_span span;
     const char *what; /* "the mass of A" */
+    bool of_start;    /* only the start needs it */
 } skid_requirement;
 
 typedef struct {

@@ -4,13 +4,12 @@
 #include "algebra/simplify.h"
 #include "mechanics/reduction.h"
 
-static skid_status list_residuals(skid_model *model, skid_span **spans, const skid_mechanism *m)
+static skid_status list_residuals(skid_model *model, skid_span spans[], const skid_mechanism *m)
 {
     for (const skid_equality *ode = m->odes; ode != SKID_END(m->odes, m->ode_count); ode++) {
         const skid_complex residual = skid_complex_sub(m->graph, ode->left, ode->right);
         for (int c = 0; c < (skid_is_zero(m->graph, residual.im) ? 1 : 2); c++) {
-            int count = model->ode_count;
-            SKID_APPEND(m->arena, *spans, count, ode->span);
+            spans[model->ode_count] = ode->span;
             SKID_APPEND(m->arena, model->ode_residuals, model->ode_count,
                         c ? residual.im : residual.re);
         }
@@ -20,7 +19,7 @@ static skid_status list_residuals(skid_model *model, skid_span **spans, const sk
         return SKID_OK;
     skid_diag_record(m->diag,
                      model->ode_count > states
-                         ? (*spans)[states]
+                         ? spans[states]
                          : skid_mechanism_entry(m, m->coordinates[states - 1].symbol)->span,
                      "there %s %d state%s but %d equation%s", states == 1 ? "is" : "are", states,
                      states == 1 ? "" : "s", model->ode_count, model->ode_count == 1 ? "" : "s");
@@ -120,10 +119,10 @@ skid_status skid_outright_solve(skid_model *model, skid_reduction *r)
 {
     const skid_mechanism *m = r->m;
     const int n = m->coordinate_count;
-    skid_span *spans = NULL;
+    skid_span *spans = SKID_NEW(r->arena, skid_span, 2 * m->ode_count);
     skid_expr *highest = SKID_NEW(r->arena, skid_expr, n),
               *rates = SKID_NEW(r->arena, skid_expr, n);
-    SKID_TRY(list_residuals(model, &spans, m));
+    SKID_TRY(list_residuals(model, spans, m));
     SKID_TRY(find_highest(highest, model, m));
     SKID_TRY(solve_highest(rates, model, m, highest, spans));
 

@@ -36,7 +36,7 @@ static void require_small(skid_reduction *r, const skid_demand *demand, skid_exp
     const char *what = skid_arena_printf(r->arena, "the room that %s leaves the start",
                                          demand->what ? demand->what : "this line");
     SKID_APPEND(r->arena, r->m->requirements, r->m->requirement_count,
-                (skid_requirement){room, SKID_SIGN_NONNEGATIVE, demand->span, what});
+                (skid_requirement){room, SKID_SIGN_NONNEGATIVE, demand->span, what, true});
 }
 
 static bool is_tolerated(double miss, double size)
@@ -324,6 +324,7 @@ skid_status skid_settle(skid_unsettled values[], int count, skid_reduction *r,
     problem p = {r, skid_sample_copy(&r->sample), demands, demand_count, NULL, {0}, {0}, NULL};
     p.residuals = residuals_up_to(&p, SKID_DEMAND_NEAR);
     p.values = SKID_NEW(r->arena, skid_unsettled *, count);
+    p.symbols.items = SKID_NEW(r->arena, skid_expr, count);
     skid_expr *held;
     const int found =
         skid_find_nodes(&held, r->arena, r->graph, p.residuals.items, p.count, SKID_OP_SYMBOL);
@@ -331,7 +332,7 @@ skid_status skid_settle(skid_unsettled values[], int count, skid_reduction *r,
         for (int k = 0; k < found; k++)
             if (held[k] == values[j].symbol) {
                 p.values[p.symbols.count] = &values[j];
-                SKID_APPEND(r->arena, p.symbols.items, p.symbols.count, held[k]);
+                p.symbols.items[p.symbols.count++] = held[k];
                 skid_sample_set(&p.sample, held[k], skid_sample_one(&r->sample, values[j].value));
             }
     if (holds_exactly(&p))
