@@ -100,7 +100,7 @@ static void review_own_choice(skid_flow *flow, double pace, double steps_ahead)
         if (!usual_failed && steps_ahead > FIRST_INTERVAL &&
             pace * fastest_rate(flow) < implicit_cost(flow) * stability_bound(usual, tolerance))
             use(flow, usual);
-    } else if (steps_ahead > 100 * implicit_cost(flow) &&
+    } else if (steps_ahead > 300 * implicit_cost(flow) &&
                pace * fastest_rate(flow) > stability_bound(flow->solver, tolerance)) {
         use(flow, SKID_SOLVER_RADAU);
     } else if (flow->solver != usual && !usual_failed) {
