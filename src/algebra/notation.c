@@ -132,25 +132,19 @@ static void typeset_name(skid_text *text, const char *name, bool is_latex)
             base--;
         lower = base;
     }
-    const bool has_lower = lower < end, has_primes = name[end] != '\0';
-    const char *element = has_lower    ? (has_primes ? "msubsup" : "msub")
-                          : has_primes ? "msup"
-                                       : "mrow";
+    const bool has_lower = lower < end;
     if (!is_latex)
-        skid_text_printf(text, "<%s>", element);
+        skid_text_add(text, has_lower ? "<mrow><msub>" : "<mrow>");
     typeset_word(text, name, base, is_latex);
     if (has_lower) {
         skid_text_add(text, is_latex ? "_{" : "");
         typeset_word(text, name + lower, end - lower, is_latex);
-        skid_text_add(text, is_latex ? "}" : "");
+        skid_text_add(text, is_latex ? "}" : "</msub>");
     }
-    if (is_latex) {
-        skid_text_add(text, name + end);
-        return;
-    }
-    if (has_primes)
-        skid_text_printf(text, "<mo>%s</mo>", name[end + 1] ? "″" : "′");
-    skid_text_printf(text, "</%s>", element);
+    /* A prime is raised by its glyph: as a superscript it is too small without a math font. */
+    for (const char *prime = name + end; *prime; prime++)
+        skid_text_add(text, is_latex ? "'" : "<mtext>′</mtext>");
+    skid_text_add(text, is_latex ? "" : "</mrow>");
 }
 
 void skid_notation_symbol(skid_text *text, const skid_symbol_info *symbol, skid_dialect dialect)

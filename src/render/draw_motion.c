@@ -67,7 +67,7 @@ static void add_poses(skid_panel *panel, const skid_course *course)
         bool is_clear = true;
         for (int k = 0; k < count; k++)
             is_clear =
-                is_clear && displacement(course, drawn[k], row) > skid_course_size(course) / 2;
+                is_clear && displacement(course, drawn[k], row) > 1.2 * skid_course_size(course);
         if (is_clear)
             skid_sketch_pose(&sketch, course, drawn[count++] = row);
         pose++;
@@ -79,8 +79,8 @@ skid_status skid_draw_tracks(skid_figure *figure, const skid_drawing *what)
     skid_course course;
     SKID_TRY(mechanism_course(&course, what, 0));
     skid_panel *panel = add_plane(figure, true);
-    skid_sketch_tracks(panel, &course, SKID_STROKE_LINE);
     add_poses(panel, &course);
+    skid_sketch_tracks(panel, &course, SKID_STROKE_LINE);
     set_title(figure, what,
               skid_arena_printf(figure->arena, "tracks up to t = %.4g",
                                 skid_course_value(&course, course.samples.rows - 1, 0)));

@@ -133,8 +133,8 @@ static void add_plot(skid_text *script, const skid_panel *panel)
         [SKID_STROKE_DISCS] = "1:2 with points pt 7 ps 1.2",
         [SKID_STROKE_RINGS] = "1:2 with points pt 6 ps 1 lw 1.5",
         [SKID_STROKE_SHADED_DOTS] = "1:2:3 with points pt 7 ps 0.6 lc palette",
-        [SKID_STROKE_CELLS] = "1:2:4:5:6:7:3 with boxxyerror fs solid border lc palette",
-        [SKID_STROKE_TILES] = "1:2:4:5:6:7 with boxxyerror fs solid border"};
+        [SKID_STROKE_CELLS] = "1:2:4:5:6:7:3 with boxxyerror lc palette",
+        [SKID_STROKE_TILES] = "1:2:4:5:6:7 with boxxyerror"};
     int dashed = 0, joined = 0;
     skid_text_add(script, "plot NaN notitle");
     for (int k = 0; k < panel->curve_count; k++) {
@@ -181,6 +181,7 @@ void skid_figure_script(skid_text *script, const skid_figure *figure, const char
         script,
         "set encoding utf8\nset grid lc rgb '#dddddd' lt 1\nset tics nomirror out scale 0.6\nset "
         "border lc rgb '#555555'\n"
+        "set style fill solid border\n"
         "set palette defined (0 '#440154', 1 '#3b528b', 2 '#21918c', 3 '#5ec962', 4 '#fde725')\n"
         "set lmargin at screen %g\nset rmargin at screen %g\nset multiplot\n",
         (double)LEFT / WIDTH, 1 - (double)RIGHT / WIDTH);

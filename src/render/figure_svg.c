@@ -28,9 +28,11 @@ void skid_curve_path(skid_text *path, const skid_curve *curve, const skid_extent
 
 void skid_panel_svg(skid_text *svg, const skid_panel *panel, const char *description)
 {
-    static const double widths[] = {
-        [SKID_STROKE_LINE] = 2,     [SKID_STROKE_THIN] = 1,   [SKID_STROKE_THICK] = 4,
-        [SKID_STROKE_DASHED] = 1.5, [SKID_STROKE_DISCS] = 12, [SKID_STROKE_RINGS] = 7};
+    static const double widths[] = {[SKID_STROKE_LINE] = 2,
+                                    [SKID_STROKE_THIN] = 1,
+                                    [SKID_STROKE_THICK] = 4,
+                                    [SKID_STROKE_DISCS] = 12,
+                                    [SKID_STROKE_RINGS] = 7};
     skid_extent box[2];
     skid_panel_box(box, panel);
     skid_text_printf(svg,
@@ -43,9 +45,8 @@ void skid_panel_svg(skid_text *svg, const skid_panel *panel, const char *descrip
         const skid_curve *curve = panel->curves[k];
         skid_text_printf(
             svg,
-            "<path stroke=\"%s\" stroke-width=\"%g\"%s vector-effect=\"non-scaling-stroke\" d=\"",
-            skid_colour_code(curve->colour), widths[curve->stroke],
-            curve->stroke == SKID_STROKE_DASHED ? " stroke-dasharray=\"5 5\"" : "");
+            "<path stroke=\"%s\" stroke-width=\"%g\" vector-effect=\"non-scaling-stroke\" d=\"",
+            skid_colour_code(curve->colour), widths[curve->stroke]);
         skid_curve_path(svg, curve, box);
         skid_text_add(svg, "\"/>\n");
     }

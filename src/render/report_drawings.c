@@ -16,9 +16,8 @@ static void add_figure(skid_text *html, const skid_panel *panel, const char *id,
         const skid_curve *curve = panel->curves[k];
         if (!curve->label || curve->count == 0)
             continue;
-        skid_text_printf(html, "<span class=\"key\"><span style=\"color: %s%s\"></span>",
-                         skid_colour_code(curve->colour),
-                         curve->stroke == SKID_STROKE_DASHED ? "; border-top-style: dotted" : "");
+        skid_text_printf(html, "<span class=\"key\"><span style=\"color: %s\"></span>",
+                         skid_colour_code(curve->colour));
         skid_html_add(html, "", curve->label, "</span>\n");
     }
     skid_text_add(html, "</figcaption>\n</figure>\n");

@@ -141,7 +141,9 @@ void skid_sketch_tracks(skid_panel *panel, const skid_course *course, skid_strok
                            skid_course_point(course, row, k).y);
         masses += model->points[k].mass != SKID_ZERO;
     }
-    skid_curve *centre = skid_panel_add(panel, "centre of mass", SKID_STROKE_DASHED, SKID_BLACK);
+    skid_curve *centre = skid_panel_add(
+        panel, "centre of mass", SKID_STROKE_THIN,
+        model->point_count < MOST_NAMED_TRACKS ? colours[model->point_count] : SKID_BLACK);
     for (int row = 0; row < course->samples.rows && masses > 1; row++)
         skid_curve_add(centre, skid_course_centre(course, row).x,
                        skid_course_centre(course, row).y);
