@@ -113,9 +113,10 @@ static matrix free_variables(skid_graph *graph, matrix a, matrix q)
         skid_matrix_kernel(&conserved, skid_graph_arena(graph), graph, transposed(graph, a).entries,
                            size, size) != size - 2 * q.rows)
         return (matrix){size, size, NULL};
-    const matrix rates = product(graph, q, a);
+    const skid_expr *rates = skid_matrix_product(skid_graph_arena(graph), graph, q.entries,
+                                                 a.entries, q.rows, size, size);
     for (int k = 0; k < 2 * half; k++)
-        all.entries[k] = k < half ? q.entries[k] : rates.entries[k - half];
+        all.entries[k] = k < half ? q.entries[k] : rates[k - half];
     for (int k = 2 * half; conserved && k < size * size; k++)
         all.entries[k] = conserved[k - 2 * half];
     return inverted(graph, all);

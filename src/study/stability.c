@@ -261,7 +261,8 @@ static void find_requirements(varied *v)
     for (int k = 0; model && k < model->requirement_count; k++) {
         skid_requirement r = model->requirements[k];
         r.value = skid_values_apply(v->graph, v->others, r.value);
-        if (!skid_is_constant(v->graph, r.value) && !stray_symbol(v, &v->posed.steady, &r.value, 1))
+        if (!r.of_start && !skid_is_constant(v->graph, r.value) &&
+            !stray_symbol(v, &v->posed.steady, &r.value, 1))
             SKID_APPEND(skid_graph_arena(v->graph), v->requirements, v->requirement_count, r);
     }
 }

@@ -256,6 +256,14 @@ START_TEST(a_range_that_cannot_be_done_says_why)
 }
 END_TEST
 
+START_TEST(the_start_does_not_limit_a_range)
+{
+    skid_study *study = test_study(
+        "param L = 1\npoint O at 0\nmass A = 1\nrod O A length L\ngravity 1\nstart A = i");
+    assert_intervals(variation_of(study, "L", "0", "3"), "marginal");
+}
+END_TEST
+
 START_TEST(json_has_the_promised_keys)
 {
     json_t *json =
@@ -308,6 +316,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, parameters_need_no_values);
     tcase_add_loop_test(tc, critical_values_of_every_kind, 0, SKID_COUNT(ranges));
     tcase_add_loop_test(tc, a_range_that_cannot_be_done_says_why, 0, SKID_COUNT(mistakes));
+    tcase_add_test(tc, the_start_does_not_limit_a_range);
     tcase_add_test(tc, json_has_the_promised_keys);
     tcase_add_test(tc, a_chart_agrees_with_the_formula);
 }
