@@ -108,7 +108,7 @@ static bool settle(skid_place *place, skid_arena *arena, const skid_place *guide
         if (column < 0)
             continue;
         unknowns[k] = place->values[column] = place->symbols[column];
-        guesses[k] = sample.values[column];
+        guesses[k] = skid_sample_one(&sample, unknowns[k]);
         chosen[k] = equations.items[row];
     }
     const int rank = echelon.rank;
