@@ -8,7 +8,9 @@ enum { GCD_COST = 30, MAX_DEGREE = 2 * SKID_MAX_EXPONENT };
 
 bool skid_normal_spend(skid_normal *normal, double cost)
 {
-    normal->budget -= cost;
+    /* A term of a wide ring is longer. */
+    const int width = 1 + normal->capacity / 32;
+    normal->budget -= cost * width;
     normal->failed = normal->failed || normal->budget < 0;
     return !normal->failed;
 }

@@ -70,7 +70,7 @@ void skid_cfile_write_carry(skid_cfile *file, const char *name, skid_stepper_siz
                       "    @_%s_prepare(memory, params);\n"
                       "    @_clock_start(&clock, from, to, tolerance);\n"
                       "    while (clock.status == $_CLOCK_MOVING)\n"
-                      "        @_stepper_step(&clock, y, jet, memory, &@_%s_stepper);\n"
+                      "        @_stepper_follow(&clock, y, jet, memory, &@_%s_stepper);\n"
                       "    return clock.status != $_CLOCK_IDLE;\n}\n",
                       sizes.jet, sizes.memory, name, name);
 }

@@ -333,7 +333,7 @@ void skid_program_add_integrator(skid_cfile *file, const skid_program *program)
         "    @_clock clock;\n"
         "    memcpy(&clock, motion->clock, sizeof clock);\n"
         "    while (clock.t < t && t < DBL_MAX && clock.status == $_CLOCK_MOVING)\n"
-        "        @_stepper_step(&clock, motion->y, motion->jet, motion->memory, stepper);\n"
+        "        @_stepper_follow(&clock, motion->y, motion->jet, motion->memory, stepper);\n"
         "    memcpy(motion->clock, &clock, sizeof clock);\n"
         "    motion->t = clock.t;\n"
         "    memcpy(y, motion->y, sizeof motion->y);\n"

@@ -206,4 +206,26 @@ static inline void skid_stepper_step(skid_clock *clock, double y[], double jet[]
         stepper->project(y, clock->t, memory);
 }
 
+/* A step that is taken back, and ends the motion, if its projection was long.  That happens beside
+ * a point where constraints lose rank: the rates there are 0/0, and what follows is wrong. */
+static inline void skid_stepper_follow(skid_clock *clock, double y[], double jet[], void *memory,
+                                       const skid_stepper *stepper)
+{
+    double moved = 0, size = 1;
+    skid_stepper_step(clock, y, jet, memory, stepper);
+    if (!stepper->project || clock->steps == 1 || clock->status > SKID_CLOCK_MOVING)
+        return;
+    for (int i = 0; i < stepper->dimension; i++) {
+        const double s = (clock->t - clock->from) / clock->unit;
+        moved =
+            fmax(moved, fabs(y[i] - skid_polynomial(jet + i, stepper->columns, clock->order, s)));
+        size = fmax(size, fabs(y[i]));
+    }
+    if (moved <= size * (skid_rough_exp2(clock->allowed + 9) + 2e-11))
+        return;
+    memcpy(y, jet, (size_t)stepper->dimension * sizeof *y);
+    clock->t = clock->from;
+    clock->status = SKID_CLOCK_STALLED;
+}
+
 #endif

@@ -217,6 +217,20 @@ START_TEST(constants_are_the_nearest_doubles)
 }
 END_TEST
 
+/* Twice a turn its constraints lose rank. */
+START_TEST(a_flat_parallelogram_is_passed_or_refused)
+{
+    for (int digits = 8; digits <= 14; digits += 3) {
+        code c =
+            generate("point O at 0, Q at 2\nmass A = 1, B = 1\nrod O A length 1\nrod A B length 2\n"
+                     "rod B Q length 1\ngravity -i\nstart A = -i, B = 2 - i, omega = 3\n");
+        const int status = c.integrate(c.y, 0, 300, c.params, pow(10, -digits));
+        ck_assert(status == 0 || digits > 8);
+        test_assert_near(output(&c, 0, "energy"), 7, 1e-4);
+    }
+}
+END_TEST
+
 START_TEST(values_that_are_not_finite_are_reported)
 {
     code c = generate("state x\node x' = x^2 + sqrt(x)\nstart x = 1\n");
@@ -328,6 +342,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, projection_keeps_a_pendulum_on_its_circle);
     tcase_add_test(tc, init_closes_a_loop_for_other_parameters_or_says_that_it_cannot);
     tcase_add_test(tc, constants_are_the_nearest_doubles);
+    tcase_add_test(tc, a_flat_parallelogram_is_passed_or_refused);
     tcase_add_test(tc, values_that_are_not_finite_are_reported);
     tcase_add_test(tc, jacobian_of_drag_at_rest_and_of_a_contact_that_is_open);
     tcase_add_test(tc, names_that_c_has_taken_change_no_number);
