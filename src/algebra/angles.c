@@ -1,5 +1,6 @@
 /* Finds sums and differences of angles: sin(a) cos(b) - cos(a) sin(b) is sin(a - b). */
 #include "algebra/monomial.h"
+#include "algebra/symbol.h"
 
 enum { MAX_TERMS = 400, MAX_ANGLES = 5, MAX_DEGREE = 12 };
 
@@ -45,7 +46,14 @@ static void rename_angle(skid_reader *reader, int a, int b, int sign)
     skid_element *angle = skid_ring_vector(&reader->scratch, 1, &normal->ring);
     (sign > 0 ? fmpz_mpoly_q_sub : fmpz_mpoly_q_add)(angle, generators[b].argument,
                                                      generators[a].argument, normal->context);
-    const skid_expr formula = skid_normal_to(angle, normal);
+    /* Written with the earlier angle first, so that a - b and b - a do not both occur. */
+    skid_expr formula = skid_normal_to(angle, normal);
+    if (sign > 0 &&
+        skid_factor_compare(normal->graph, generators[a].node, generators[b].node) < 0) {
+        skid_element *opposite = skid_ring_vector(&reader->scratch, 1, &normal->ring);
+        fmpz_mpoly_q_neg(opposite, angle, normal->context);
+        formula = skid_neg(normal->graph, skid_normal_to(opposite, normal));
+    }
     generators[b].argument = angle;
     generators[b].node = skid_call(normal->graph, SKID_OP_COS, formula);
     generators[generators[b].partner].node = skid_call(normal->graph, SKID_OP_SIN, formula);

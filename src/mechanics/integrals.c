@@ -152,7 +152,7 @@ static void report_energy(hunt *h, skid_expr energy)
     const skid_expr simple = skid_simplify_within(h->graph, energy, SKID_BUDGET_QUICK);
     const bool is_shorter =
         simple != SKID_NONE && skid_tree_size(h->graph, simple) <= skid_tree_size(h->graph, energy);
-    report(h, is_shorter ? simple : energy, 2);
+    report(h, is_shorter ? skid_simplify(h->graph, simple) : energy, 2);
     h->found[0].is_energy = true;
 }
 
