@@ -111,12 +111,12 @@ static skid_status enter_names(skid_mechanism *m)
         const bool body = s->kind == SKID_STATEMENT_MASS || s->kind == SKID_STATEMENT_POINT ||
                           s->kind == SKID_STATEMENT_COORD || s->kind == SKID_STATEMENT_STATE;
         bodies += body;
-        ties += !body && is_mechanical(s->kind);
+        ties += (!body && is_mechanical(s->kind)) || s->kind == SKID_STATEMENT_LET;
         if (bodies > SKID_MAX_PARTS || ties > 4 * SKID_MAX_PARTS) {
             skid_diag_record(
                 m->diag, s->span,
                 "a model may have %d points, coordinates and states, and %d statements "
-                "that act on them",
+                "that act on them or abbreviate",
                 SKID_MAX_PARTS, 4 * SKID_MAX_PARTS);
             return SKID_CANNOT;
         }
