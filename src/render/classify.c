@@ -162,7 +162,7 @@ static json_t *numbers_json(const skid_classification *c, const skid_expr entrie
     json_t *numbers = json_array();
     for (int i = 0; i < c->configuration->coordinate_count; i++) {
         const double value = skid_value_double(c->configuration->graph, entries[i]);
-        json_array_append_new(numbers, isfinite(value) ? json_real(value) : json_null());
+        json_array_append_new(numbers, skid_page_number(value));
     }
     return numbers;
 }

@@ -1,5 +1,7 @@
 #include "render/page.h"
 
+#include <math.h>
+
 #include "algebra/calculus.h"
 #include "render/blocks.h"
 
@@ -156,6 +158,11 @@ json_t *skid_page_formula_integral(skid_page *page, skid_expr start, skid_expr i
 json_t *skid_page_formula(skid_page *page, skid_expr e)
 {
     return e ? skid_page_formula_integral(page, e, SKID_NONE) : json_null();
+}
+
+json_t *skid_page_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
 }
 
 json_t *skid_page_formulas(skid_page *page, const skid_expr symbols[], const skid_expr formulas[],

@@ -50,11 +50,6 @@ static void write_small_parameter(skid_page *page, const skid_scales *scales)
     skid_text_clear(&text);
 }
 
-static json_t *number_or_null(double x)
-{
-    return isfinite(x) ? json_real(x) : json_null();
-}
-
 void skid_render_scales(skid_page *page, const skid_scales *scales)
 {
     skid_arena arena = {0};
@@ -73,8 +68,8 @@ void skid_render_scales(skid_page *page, const skid_scales *scales)
     write_small_parameter(page, scales);
     json_object_set_new(root, "time_scales", times);
     json_object_set_new(root, "small_parameter", skid_page_formula(page, scales->small_parameter));
-    json_object_set_new(root, "small_parameter_value", number_or_null(scales->value));
-    json_object_set_new(root, "small_parameter_limit", number_or_null(scales->limit));
+    json_object_set_new(root, "small_parameter_value", skid_page_number(scales->value));
+    json_object_set_new(root, "small_parameter_limit", skid_page_number(scales->limit));
     json_object_set_new(root, "outside_range", json_boolean(scales->outside));
     skid_arena_clear(&arena);
 }

@@ -95,11 +95,6 @@ static void write_verdicts(skid_page *page, const skid_shadow *shadow)
     json_object_set_new(root, "reason", json_string(reason));
 }
 
-static json_t *number_or_null(double x)
-{
-    return isfinite(x) ? json_real(x) : json_null();
-}
-
 /* A measured rate is a formula too: a decimal, times eps unless it is exponential. */
 static void write_drift(skid_page *page, const skid_shadow *shadow)
 {
@@ -125,7 +120,7 @@ static void write_drift(skid_page *page, const skid_shadow *shadow)
                             meanings[shadow->drift_kind]);
     }
     json_object_set_new(root, "drift_rate", rate);
-    json_object_set_new(root, "drift_rate_value", number_or_null(shadow->drift_value));
+    json_object_set_new(root, "drift_rate_value", skid_page_number(shadow->drift_value));
     json_object_set_new(root, "drift_kind",
                         shadow->drift_kind ? json_string(kinds[shadow->drift_kind]) : json_null());
 }
@@ -149,8 +144,8 @@ static void write_shifts(skid_page *page, const skid_shadow *shadow)
         cells[3 * k + 5] = skid_arena_printf(
             arena, "%s%s%.8g", has_formula ? skid_page_inline(page, shift.formula) : "",
             has_formula ? " = " : "", shift.shift);
-        json_t *entry = json_pack("{s:o, s:o}", "limit", number_or_null(shift.limit), "shift",
-                                  number_or_null(shift.shift));
+        json_t *entry = json_pack("{s:o, s:o}", "limit", skid_page_number(shift.limit), "shift",
+                                  skid_page_number(shift.shift));
         if (shift.formula != SKID_NONE)
             json_object_set_new(entry, "formula", skid_page_formula(page, shift.formula));
         json_object_set_new(shifts, skid_symbol_of(graph, shift.variable)->spelling, entry);
@@ -164,7 +159,7 @@ static void write_shifts(skid_page *page, const skid_shadow *shadow)
                             shadow->separation);
     json_object_set_new(skid_page_json(page), "shifts", shifts);
     json_object_set_new(skid_page_json(page), "separation_speed",
-                        number_or_null(shadow->separation));
+                        skid_page_number(shadow->separation));
 }
 
 static void write_nearest(skid_page *page, const skid_shadow *shadow)
