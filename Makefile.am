@@ -14,7 +14,7 @@ libinternal_la_SOURCES = $(library_sources)
 lib_LTLIBRARIES = libskid.la
 libskid_la_SOURCES =
 libskid_la_LIBADD = libinternal.la
-libskid_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libskid_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^skid_'
 include_HEADERS = src/api/skid.h
 
 bin_PROGRAMS = skid
@@ -94,3 +94,4 @@ bench: skid$(EXEEXT) $(EXTRA_PROGRAMS)
 		echo "== $${script##*/}"; \
 		SKID=$(abs_builddir)/skid $(PYTHON) -B $$script || exit; \
 	done
+	@echo '== bench_proven_flow' && ./bench_proven_flow

@@ -326,6 +326,28 @@ static inline void skidding_double_spear_stepper_step(skidding_double_spear_cloc
         stepper->project(y, clock->t, memory);
 }
 
+/* A step that is taken back, and ends the motion, if its projection was long.  That happens beside
+ * a point where constraints lose rank: the rates there are 0/0, and what follows is wrong. */
+static inline void skidding_double_spear_stepper_follow(skidding_double_spear_clock *clock, double y[], double jet[], void *memory,
+                                       const skidding_double_spear_stepper *stepper)
+{
+    double moved = 0, size = 1;
+    skidding_double_spear_stepper_step(clock, y, jet, memory, stepper);
+    if (!stepper->project || clock->steps == 1 || clock->status > SKIDDING_DOUBLE_SPEAR_CLOCK_MOVING)
+        return;
+    for (int i = 0; i < stepper->dimension; i++) {
+        const double s = (clock->t - clock->from) / clock->unit;
+        moved =
+            fmax(moved, fabs(y[i] - skidding_double_spear_polynomial(jet + i, stepper->columns, clock->order, s)));
+        size = fmax(size, fabs(y[i]));
+    }
+    if (moved <= size * (skidding_double_spear_rough_exp2(clock->allowed + 9) + 2e-11))
+        return;
+    memcpy(y, jet, (size_t)stepper->dimension * sizeof *y);
+    clock->t = clock->from;
+    clock->status = SKIDDING_DOUBLE_SPEAR_CLOCK_STALLED;
+}
+
 #if defined(__GNUC__) && defined(__AVX512F__)
 typedef double skidding_double_spear_chunk __attribute__((vector_size(64), aligned(8), may_alias));
 #elif defined(__GNUC__) && defined(__AVX__)
@@ -446,7 +468,7 @@ int skidding_double_spear_integrate(double y[], double from, double to, const do
     skidding_double_spear_taylor_prepare(memory, params);
     skidding_double_spear_clock_start(&clock, from, to, tolerance);
     while (clock.status == SKIDDING_DOUBLE_SPEAR_CLOCK_MOVING)
-        skidding_double_spear_stepper_step(&clock, y, jet, memory, &skidding_double_spear_taylor_stepper);
+        skidding_double_spear_stepper_follow(&clock, y, jet, memory, &skidding_double_spear_taylor_stepper);
     return clock.status != SKIDDING_DOUBLE_SPEAR_CLOCK_IDLE;
 }
 
@@ -469,7 +491,7 @@ int skidding_double_spear_motion_at(skidding_double_spear_motion *motion, double
     skidding_double_spear_clock clock;
     memcpy(&clock, motion->clock, sizeof clock);
     while (clock.t < t && t < DBL_MAX && clock.status == SKIDDING_DOUBLE_SPEAR_CLOCK_MOVING)
-        skidding_double_spear_stepper_step(&clock, motion->y, motion->jet, motion->memory, stepper);
+        skidding_double_spear_stepper_follow(&clock, motion->y, motion->jet, motion->memory, stepper);
     memcpy(motion->clock, &clock, sizeof clock);
     motion->t = clock.t;
     memcpy(y, motion->y, sizeof motion->y);

@@ -21,9 +21,8 @@ void cli_print_overview(FILE *stream)
         fprintf(stream, "  %-11s%s\n", (*command)->name, (*command)->summary);
     fprintf(stream,
             "\nskid COMMAND --help lists a command's options; skid --version prints the version.\n"
-            "Exit status: 0 done, 1 a check failed, 2 wrong input, 3 cannot be done.\n\nExample:\n "
-            " %s\n",
-            cli_commands[0]->example);
+            "Exit status: 0 done, 1 a check failed, 2 wrong input, 3 cannot be done.\n\n"
+            "Example:\n  skid derive models/skidding_cart_sleigh.skid\n");
 }
 
 static const char *option_head(skid_arena *arena, const cli_option *option)

@@ -422,7 +422,7 @@ skid_status skid_study_chart(skid_chart *chart, skid_study *study, const char *p
                           SKID_NEW(arena, skid_chart_point, count)};
     int decided = 0;
     for (int k = 0; k < count; k++) {
-        skid_expr values[2];
+        skid_expr values[2] = {0};
         values[0] = axis_value(v.graph, axes[0], k / last_count);
         values[axis_count - 1] = axis_value(v.graph, axes[axis_count - 1], k % last_count);
         chart_point(&chart->points[k], &v, has_formula ? &general : NULL,

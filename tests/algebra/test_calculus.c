@@ -138,7 +138,7 @@ START_TEST(a_matrix_satisfies_its_polynomial_and_has_an_inverse)
     static const char *const entries[] = {"0",      "1",      "-2",      "a",
                                           "cos(x)", "sin(x)", "sqrt(2)", "1/b"};
     test_seed(_i);
-    const int n = 1 + _i % 4;
+    const int n = 1 + (_i & 3);
     skid_expr matrix[16], inverse[16], coefficients[5], *sum = skid_zeros(test_arena(), n * n);
     for (int k = 0; k < n * n; k++)
         matrix[k] = formula(entries[test_random_int(0, _i % 3 ? 7 : 2)]);
@@ -155,7 +155,7 @@ START_TEST(a_matrix_satisfies_its_polynomial_and_has_an_inverse)
     for (int k = 0; k < n * n && is_regular; k++)
         test_assert_formula(
             test_graph, skid_matrix_product(test_arena(), test_graph, matrix, inverse, n, n, n)[k],
-            k % (n + 1) ? "0" : "1");
+            k / n == k % n ? "1" : "0");
 }
 END_TEST
 

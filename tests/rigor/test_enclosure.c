@@ -67,8 +67,8 @@ static skid_enclosure_options random_options(void)
 /* Each has two rates and two starts to fill in. */
 static const char *const solvable[] = {
     "state x, y\node x' = -%d*x + y\node y' = -%d*x/4\nstart x = %d/3, y = %d/7",
-    "state x, y, w\node x' = w*y\node y' = -%d*y - w*x\node w' = -%d*w\n"
-    "start x = %d/3, y = %d/7, w = 3/2",
+    ("state x, y, w\node x' = w*y\node y' = -%d*y - w*x\node w' = -%d*w\n"
+     "start x = %d/3, y = %d/7, w = 3/2"),
     "state x, y\node x' = %d*y^2/20\node y' = -%d*x*y/20\nstart x = %d/3, y = 1 + %d/7",
     "state x, y\node x' = -%d*x + sin(3*t)\node y' = x - %d*y + t\nstart x = %d*pi, y = %d/7"};
 
