@@ -46,6 +46,7 @@ EXTRA_DIST = quickstart $(embedded_sources) $(other_files)
 CLEANFILES = $(BUILT_SOURCES) skid.1 completion/skid
 
 # One runner holds every suite, and is given a suite's file to choose it.
+TEST_EXTENSIONS = .c
 if HAVE_CHECK
 check_PROGRAMS = tests/runner
 tests_runner_SOURCES = $(test_suites) $(test_support)
@@ -54,7 +55,6 @@ tests_runner_CFLAGS = $(common_cflags) $(CHECK_CFLAGS)
 tests_runner_LDADD = libinternal.la $(CHECK_LIBS)
 
 TESTS = $(test_suites)
-TEST_EXTENSIONS = .c
 C_LOG_COMPILER = tests/runner$(EXEEXT)
 AM_TESTS_ENVIRONMENT = export SKID_TEST_SOURCE='$(abs_srcdir)' SKID_TEST_BUILD='$(abs_builddir)' \
 	CC='$(CC)' CXX='$(CXX)' UBSAN_OPTIONS=halt_on_error=1;

@@ -20,17 +20,6 @@ def train(links: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def dumbbells(folder: str) -> None:
-    for name in ("skidding_cart_sleigh", "skidding_double_spear"):
-        for order, seconds, megabytes in (("8", 0.2, 100), ("20", 5, None)):
-            cost = (
-                measure(["derive", model(name)])
-                + measure(["gen", model(name), "--order", order, "-o", folder])
-                + measure(["verify", model(name), "--order", order])
-            )
-            row(f"{name}: derive, gen, verify, order {order}", cost, seconds, megabytes)
-
-
 def chaplygin(folder: str) -> None:
     sleigh = model("skidding_chaplygin_sleigh")
     cost = measure(["expand", sleigh, "--method", "manifold", "--order", "20"])
@@ -52,7 +41,6 @@ def trains(folder: str) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        dumbbells(folder)
         chaplygin(folder)
         trains(folder)
 
