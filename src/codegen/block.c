@@ -124,6 +124,8 @@ void skid_block_write(skid_text *text, const skid_block *block, int depth)
     skid_names names = {.arena = &arena, .prefix = block->prefix};
     take_places(&names, block->inputs, block->input_count);
     take_places(&names, block->outputs, block->output_count);
+    if (block->unused) /* an empty array has no place, but is declared all the same */
+        skid_names_take_all(&names, block->unused);
     skid_names_take_all(&names, "params prepared context work dfdy dfdt dydt in out times memory");
     cast_unread(text, block, &tape, &arena, depth);
     if (tape.length - tape.input_count > LONGEST_CODE && !block->always_code)

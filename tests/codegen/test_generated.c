@@ -313,6 +313,21 @@ START_TEST(names_that_c_has_taken_change_no_number)
 }
 END_TEST
 
+/* With no parameters the arrays k, p and constants are empty, but the code still declares them. */
+START_TEST(variables_may_have_the_names_of_empty_arrays)
+{
+    code c = generate("state k, p\node k' = -k*p\node p' = k - p^2\nstart k = 2, p = 3\n");
+    ck_assert_double_eq(rate(&c, "k"), -6);
+    ck_assert_double_eq(rate(&c, "p"), -7);
+    assert_jacobian_matches_differences(&c, 0);
+
+    c = generate("coord constants, y\nkinetic (constants'^2 + y'^2)/2\npotential y\n"
+                 "constraint constants^2 + y^2 = 1\nstart constants = 1, y = 0\n");
+    ck_assert_int_eq(c.integrate(c.y, 0, 1, c.params, 1e-12), 0);
+    test_assert_near(hypot(*state(&c, "constants"), *state(&c, "y")), 1, 1e-14);
+}
+END_TEST
+
 /* So many terms that every block becomes a table. */
 START_TEST(very_long_formulas_are_tables_with_the_same_values)
 {
@@ -346,5 +361,6 @@ TEST_SUITE(tc)
     tcase_add_test(tc, values_that_are_not_finite_are_reported);
     tcase_add_test(tc, jacobian_of_drag_at_rest_and_of_a_contact_that_is_open);
     tcase_add_test(tc, names_that_c_has_taken_change_no_number);
+    tcase_add_test(tc, variables_may_have_the_names_of_empty_arrays);
     tcase_add_test(tc, very_long_formulas_are_tables_with_the_same_values);
 }
