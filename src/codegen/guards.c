@@ -8,7 +8,7 @@ enum { ASLEEP = 40, STRIDE = 4, HIGH_POWER = 16 };
 typedef struct {
     skid_arena *arena;
     skid_graph *graph;
-    skid_guard *guards;
+    skid_step_guard *guards;
     int count;
 } finder;
 
@@ -17,7 +17,7 @@ static void add(finder *f, skid_expr formula, skid_expr value)
     for (int k = 0; k < f->count; k++)
         if (f->guards[k].formula == formula && f->guards[k].value == value)
             return;
-    SKID_APPEND(f->arena, f->guards, f->count, (skid_guard){formula, value});
+    SKID_APPEND(f->arena, f->guards, f->count, (skid_step_guard){formula, value});
 }
 
 static void add_kink(finder *f, skid_expr formula)
@@ -75,7 +75,7 @@ static void find_powers(finder *f, const skid_tape *tape, const bool varies[])
             add_power(f, tape->steps[i].node, highest[i]);
 }
 
-int skid_guards_find(skid_guard **guards, skid_arena *arena, const skid_tape *tape,
+int skid_guards_find(skid_step_guard **guards, skid_arena *arena, const skid_tape *tape,
                      const bool varies[])
 {
     finder f = {.arena = arena, .graph = tape->graph};

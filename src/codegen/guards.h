@@ -10,10 +10,10 @@
 /* A step ends when value, plus the change in formula since the step began, leaves its sign. */
 typedef struct {
     skid_expr formula, value;
-} skid_guard;
+} skid_step_guard;
 
 /* varies says which steps of the tape change with time.  Returns the count. */
-int skid_guards_find(skid_guard **guards, skid_arena *arena, const skid_tape *tape,
+int skid_guards_find(skid_step_guard **guards, skid_arena *arena, const skid_tape *tape,
                      const bool varies[]);
 
 /* skid_partial, but 0 for a root or a power whose operand is 0.  That is right where the operand

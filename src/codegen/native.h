@@ -17,7 +17,7 @@ typedef struct skid_native skid_native;
 
 /* Loads the source from the cache or, if it is not there and may_compile is set, compiles it.
  * NULL if neither works; nothing is printed.  The arena unloads it.  Arithmetic is neither fused
- * nor reordered, so compiled code gives the same bits as a tape. */
+ * nor reordered, so compiled code gives the same bits as machine.h. */
 skid_native *skid_native_load(skid_arena *arena, const char *source, bool may_compile);
 
 /* An external function of the source, to be cast to its type; NULL if there is none. */

@@ -9,8 +9,8 @@
 /* The normal form of longer formulas than this is all but never the cheaper. */
 enum { LONGEST_FOR_NORMAL_FORM = 40 };
 
-skid_pass skid_pass_make(skid_arena *arena, skid_graph *graph, const skid_expr formulas[],
-                         int count, const skid_expr parameters[], int parameter_count)
+static skid_pass make_pass(skid_arena *arena, skid_graph *graph, const skid_expr formulas[],
+                           int count, const skid_expr parameters[], int parameter_count)
 {
     skid_pass pass = {
         .arena = arena,
@@ -88,7 +88,7 @@ static void rewrite(skid_expr formulas[], const job *j, rewriting *const passes[
     for (int k = 0; k < pass_count; k++) {
         skid_arena arena = {0};
         const skid_pass pass =
-            skid_pass_make(&arena, j->graph, formulas, j->count, j->parameters, j->parameter_count);
+            make_pass(&arena, j->graph, formulas, j->count, j->parameters, j->parameter_count);
         passes[k](formulas, &pass);
         skid_arena_clear(&arena);
     }
@@ -119,7 +119,7 @@ static void try_normal_forms(skid_expr formulas[], const job *j)
 {
     skid_arena arena = {0};
     const skid_pass pass =
-        skid_pass_make(&arena, j->graph, formulas, j->count, j->parameters, j->parameter_count);
+        make_pass(&arena, j->graph, formulas, j->count, j->parameters, j->parameter_count);
     const skid_cost whole = cost_of(&arena, &pass.tape, NULL);
     int least = score(&arena, &pass);
     for (int k = 0; k < j->count && skid_cost_operations(whole) <= LONGEST_FOR_NORMAL_FORM; k++) {
@@ -133,7 +133,7 @@ static void try_normal_forms(skid_expr formulas[], const job *j)
             continue;
         polish(trial, j);
         const skid_pass tried =
-            skid_pass_make(&arena, j->graph, trial, j->count, j->parameters, j->parameter_count);
+            make_pass(&arena, j->graph, trial, j->count, j->parameters, j->parameter_count);
         if (score(&arena, &tried) < least) {
             least = score(&arena, &tried);
             memcpy(formulas, trial, (size_t)j->count * sizeof *trial);
@@ -165,8 +165,7 @@ int skid_hoist(skid_expr **constants, skid_arena *arena, skid_graph *graph,
                int parameter_count)
 {
     skid_arena scratch = {0};
-    const skid_pass pass =
-        skid_pass_make(&scratch, graph, formulas, count, parameters, parameter_count);
+    const skid_pass pass = make_pass(&scratch, graph, formulas, count, parameters, parameter_count);
     const skid_tape *tape = &pass.tape;
     bool *wanted = SKID_NEW(&scratch, bool, tape->length);
     for (int k = 0; k < count; k++)

@@ -13,9 +13,6 @@ typedef struct {
     bool *varies; /* whether a step holds a symbol that is no parameter */
 } skid_pass;
 
-skid_pass skid_pass_make(skid_arena *arena, skid_graph *graph, const skid_expr formulas[],
-                         int count, const skid_expr parameters[], int parameter_count);
-
 /* The step's own operation on what its operands have become. */
 skid_expr skid_pass_rebuild(const skid_pass *pass, const skid_expr values[], int step);
 void skid_pass_finish(skid_expr results[], const skid_pass *pass, const skid_expr values[]);

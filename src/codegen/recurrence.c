@@ -4,6 +4,7 @@
 
 #include "algebra/calculus.h"
 #include "codegen/guards.h"
+#include "codegen/machine.h"
 #include "codegen/optimize.h"
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     skid_recurrence *result;
     skid_expr *known; /* at order 0: the variables, time, then the parameters */
     int known_count, dummies;
-    skid_guard *guards;
+    skid_step_guard *guards;
     int guard_count;
 
     skid_tape tape;
@@ -230,11 +231,10 @@ skid_recurrence skid_recurrence_make(skid_arena *arena, const skid_system *syste
     const int dimension = system->dimension;
     skid_recurrence r = {.system = system, .coefficients = SKID_NEW(arena, skid_expr, dimension)};
     builder b = {.arena = arena, .graph = system->graph, .result = &r};
-    for (int k = 0; k < dimension; k++)
-        SKID_APPEND(arena, b.known, b.known_count, system->variables[k]);
-    SKID_APPEND(arena, b.known, b.known_count, SKID_TIME);
-    for (int k = 0; k < system->parameter_count; k++)
-        SKID_APPEND(arena, b.known, b.known_count, system->parameters[k]);
+    b.known =
+        skid_list_join(&b.known_count, arena,
+                       SKID_LISTS({system->variables, dimension}, {(skid_expr[]){SKID_TIME}, 1},
+                                  {system->parameters, system->parameter_count}));
     for (int k = 0; k < SKID_ORDER_SCALARS; k++)
         r.scalars[k] = new_symbol(&b);
 

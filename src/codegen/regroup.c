@@ -8,6 +8,11 @@ static bool is_sum(skid_op op)
     return op == SKID_OP_ADD || op == SKID_OP_SUB;
 }
 
+static bool is_product(skid_op op)
+{
+    return op == SKID_OP_MUL || op == SKID_OP_DIV;
+}
+
 /* weight times core, where only the core varies. */
 typedef struct {
     skid_expr weight, core;
@@ -38,7 +43,7 @@ void skid_pass_gather(skid_expr results[], const skid_pass *pass)
     weighted *parts = SKID_NEW(pass->arena, weighted, pass->tape.length);
     for (int i = 0; i < pass->tape.length; i++) {
         const skid_step *step = &pass->tape.steps[i];
-        const bool product = step->op == SKID_OP_MUL || step->op == SKID_OP_DIV;
+        const bool product = is_product(step->op);
         if (!pass->varies[i] || !(product || step->op == SKID_OP_NEG)) {
             values[i] = without_leading_minus(graph, skid_pass_rebuild(pass, values, i));
             parts[i] = (weighted){SKID_ONE, values[i]};
@@ -251,11 +256,6 @@ static bool borrow_pair(term *t, const skid_pass *pass, const int step_of[], int
         }
     }
     return false;
-}
-
-static bool is_product(skid_op op)
-{
-    return op == SKID_OP_MUL || op == SKID_OP_DIV;
 }
 
 void skid_pass_reuse(skid_expr results[], const skid_pass *pass)

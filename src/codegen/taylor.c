@@ -52,7 +52,7 @@ static void read_columns(double row[], const double cells[], const skid_machine 
     skid_machine_read(row + dimension, cells, machine, dimension, r->columns - dimension);
 }
 
-/* What kernel.c writes, interpreted. */
+/* What recurrence_write.c writes, interpreted. */
 static void expand(double jet[], int order, double t, double unit, void *context)
 {
     const skid_orbits *orbits = context;

@@ -1,9 +1,8 @@
 /* taylor.h - a system's motions by the adaptive Taylor method of runtime/, with dense output.
  *
  * It starts interpreted.  Interpreted, compiled and in any SIMD lane a motion has the same
- * bits, so code may be attached between any two steps.  Steps end just past each kink of abs, sign
- * and atan2, and with the system's projection.  Threads may share it, each with its own orbits.
- */
+ * bits, so code may be attached between any two steps.  Steps end just past each guard (guards.h),
+ * and with the system's projection.  Threads may share it, each with its own orbits. */
 #ifndef SKID_CODEGEN_TAYLOR_H
 #define SKID_CODEGEN_TAYLOR_H
 

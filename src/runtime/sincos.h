@@ -1,5 +1,5 @@
 /* sincos.h - a sine and cosine that compilers can inline and vectorise.
- * The library includes this file, and generated code has it pasted in under its own prefix. */
+ * The library includes this file, and code that is compiled at run time has it pasted in. */
 #ifndef SKID_RUNTIME_SINCOS_H
 #define SKID_RUNTIME_SINCOS_H
 

@@ -142,9 +142,9 @@ static void convert(double to[], skid_flow *flow, skid_part way, double t, const
         skid_flow_copy(to, from, flow);
 }
 
-static skid_stepper *launch_stepper(skid_flow *flow)
+static skid_flow_stepper *launch_stepper(skid_flow *flow)
 {
-    skid_stepper **stepper = &flow->steppers[flow->solver];
+    skid_flow_stepper **stepper = &flow->steppers[flow->solver];
     if (!*stepper)
         *stepper = flow->solver == SKID_SOLVER_RADAU ? skid_radau_new(&flow->evaluator)
                                                      : skid_gsl_new(&flow->evaluator, flow->solver);
@@ -159,7 +159,7 @@ static skid_stepper *launch_stepper(skid_flow *flow)
 
 static void take_step(skid_flow *flow, double t)
 {
-    skid_stepper *stepper = launch_stepper(flow);
+    skid_flow_stepper *stepper = launch_stepper(flow);
     const double end = leg_end(flow, t), before = flow->evaluator.seconds;
     flow->step_start = flow->reached;
     const bool stepped = stepper->step(stepper, &flow->reached, flow->inner, end);

@@ -12,7 +12,7 @@
 enum { MOST_CALLS = 200000 };
 
 typedef struct {
-    skid_stepper base;
+    skid_flow_stepper base;
     skid_evaluator *evaluator;
     skid_part part;
     gsl_odeiv2_system system;
@@ -44,13 +44,13 @@ static int jacobian(double t, const double y[], double *dfdy, double dfdt[], voi
     return GSL_SUCCESS;
 }
 
-static void restart(skid_stepper *stepper, double size)
+static void restart(skid_flow_stepper *stepper, double size)
 {
     gsl_odeiv2_driver_reset(((gsl_stepper *)stepper)->driver);
     stepper->size = size;
 }
 
-static bool step(skid_stepper *stepper, double *t, double y[], double until)
+static bool step(skid_flow_stepper *stepper, double *t, double y[], double until)
 {
     gsl_stepper *self = (gsl_stepper *)stepper;
     gsl_odeiv2_driver *driver = self->driver;
@@ -74,7 +74,7 @@ static bool step(skid_stepper *stepper, double *t, double y[], double until)
     return true;
 }
 
-static void interpolate(skid_stepper *stepper, double y[], double t)
+static void interpolate(skid_flow_stepper *stepper, double y[], double t)
 {
     gsl_stepper *self = (gsl_stepper *)stepper;
     const size_t n = self->system.dimension;
@@ -93,7 +93,7 @@ static void release(void *object)
     gsl_odeiv2_step_free(self->redo);
 }
 
-skid_stepper *skid_gsl_new(skid_evaluator *evaluator, skid_solver solver)
+skid_flow_stepper *skid_gsl_new(skid_evaluator *evaluator, skid_solver solver)
 {
     const gsl_odeiv2_step_type *const types[SKID_SOLVER_COUNT] = {
         [SKID_SOLVER_RK2] = gsl_odeiv2_step_rk2,
@@ -117,7 +117,7 @@ skid_stepper *skid_gsl_new(skid_evaluator *evaluator, skid_solver solver)
     gsl_set_error_handler_off();
 
     gsl_stepper *self = SKID_NEW(evaluator->arena, gsl_stepper, 1);
-    self->base = (skid_stepper){restart, step, interpolate, multistep, 0};
+    self->base = (skid_flow_stepper){restart, step, interpolate, multistep, 0};
     self->evaluator = evaluator;
     self->part = implicit ? SKID_PART_SLIP_RATES : SKID_PART_RATES;
     self->system = (gsl_odeiv2_system){rates, jacobian, n, self};

@@ -58,7 +58,7 @@ struct skid_flow {
     long launch_steps;
     double taylor_step_seconds;
 
-    skid_stepper *steppers[SKID_SOLVER_COUNT];
+    skid_flow_stepper *steppers[SKID_SOLVER_COUNT];
     double *inner; /* the state in the stepper's variables */
 
     skid_retreat retreat;

@@ -10,7 +10,7 @@
 enum { MOST_ITERATIONS = 12, LAST = SKID_NODES - 1 };
 
 typedef struct {
-    skid_stepper base;
+    skid_flow_stepper base;
     skid_evaluator *evaluator;
     skid_collocation *collocation;
     int dimension;
@@ -127,7 +127,7 @@ static void accept(radau *self, double t, double y[], double size, double error)
     }
 }
 
-static bool step(skid_stepper *stepper, double *t, double y[], double until)
+static bool step(skid_flow_stepper *stepper, double *t, double y[], double until)
 {
     radau *self = (radau *)stepper;
     for (int failures = 0; stepper->size >= skid_least_step(*t); failures++) {
@@ -158,7 +158,7 @@ static bool step(skid_stepper *stepper, double *t, double y[], double until)
     return false;
 }
 
-static void interpolate(skid_stepper *stepper, double y[], double t)
+static void interpolate(skid_flow_stepper *stepper, double y[], double t)
 {
     radau *self = (radau *)stepper;
     const double fractions[SKID_NODES] = {(t - self->last_time) / self->last_size};
@@ -167,20 +167,20 @@ static void interpolate(skid_stepper *stepper, double y[], double t)
         y[i] = self->last_start[i] + self->scratch[i * SKID_NODES];
 }
 
-static void restart(skid_stepper *stepper, double size)
+static void restart(skid_flow_stepper *stepper, double size)
 {
     radau *self = (radau *)stepper;
     stepper->size = size;
     self->last_size = self->factored_size = self->contraction = 0;
 }
 
-skid_stepper *skid_radau_new(skid_evaluator *evaluator)
+skid_flow_stepper *skid_radau_new(skid_evaluator *evaluator)
 {
     skid_arena *arena = evaluator->arena;
     const skid_system *system = evaluator->plan->system;
     const int n = system->dimension;
     radau *self = SKID_NEW(arena, radau, 1);
-    self->base = (skid_stepper){restart, step, interpolate, false, 0};
+    self->base = (skid_flow_stepper){restart, step, interpolate, false, 0};
     self->evaluator = evaluator;
     self->collocation = skid_collocation_new(arena, n, system->reduced);
     self->dimension = n;

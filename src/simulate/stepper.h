@@ -6,16 +6,16 @@
 
 #include "simulate/plan.h"
 
-typedef struct skid_stepper skid_stepper;
+typedef struct skid_flow_stepper skid_flow_stepper;
 
-struct skid_stepper {
+struct skid_flow_stepper {
     /* Forgets the past, and tries a step of that size next. */
-    void (*restart)(skid_stepper *stepper, double size);
+    void (*restart)(skid_flow_stepper *stepper, double size);
     /* One step, which ends at until if that is in reach.  False, with nothing changed, if even the
      * least step fails.  y may be changed between steps, but not if the stepper is multistep. */
-    bool (*step)(skid_stepper *stepper, double *t, double y[], double until);
+    bool (*step)(skid_flow_stepper *stepper, double *t, double y[], double until);
     /* The state at a time within the last step. */
-    void (*interpolate)(skid_stepper *stepper, double y[], double t);
+    void (*interpolate)(skid_flow_stepper *stepper, double y[], double t);
     bool multistep;
     double size; /* of the step that it would take next */
 };
@@ -33,7 +33,7 @@ static inline double skid_least_step(double t)
 }
 
 /* The evaluator's arena owns them. */
-skid_stepper *skid_radau_new(skid_evaluator *evaluator);
-skid_stepper *skid_gsl_new(skid_evaluator *evaluator, skid_solver solver);
+skid_flow_stepper *skid_radau_new(skid_evaluator *evaluator);
+skid_flow_stepper *skid_gsl_new(skid_evaluator *evaluator, skid_solver solver);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "algebra/number.h"
 #include "algebra/print.h"
+#include "stability/invert.h"
 #include "stability/real_roots.h"
 
 enum { PRECISION = 256, UNKNOWN_BITS = 70 };
@@ -45,13 +46,13 @@ static skid_status find_events(finder *f)
                        parameter_name(f));
         return SKID_CANNOT;
     }
-    skid_events_add_edges(&f->events, f->graph, p.coefficients, p.degree + 1, false, f->symbols,
-                          f->symbol_count);
-    skid_events_add_edges(&f->events, f->graph, steady->point, steady->dimension, false, f->symbols,
-                          f->symbol_count);
+    skid_events_add_inner_edges(&f->events, f->graph, p.coefficients, p.degree + 1, f->symbols,
+                                f->symbol_count);
+    skid_events_add_inner_edges(&f->events, f->graph, steady->point, steady->dimension, f->symbols,
+                                f->symbol_count);
     for (int k = 0; k < f->requirement_count; k++)
-        skid_events_add_edges(&f->events, f->graph, &f->requirements[k].value, 1, true, f->symbols,
-                              f->symbol_count);
+        skid_events_add_edge(&f->events, f->graph, f->requirements[k].value, f->symbols,
+                             f->symbol_count);
     return SKID_OK;
 }
 

@@ -91,22 +91,25 @@ bool skid_events_find(skid_events *events, skid_graph *graph, skid_polynomial p,
     return true;
 }
 
-void skid_events_add_edges(skid_events *events, skid_graph *graph, const skid_expr formulas[],
-                           int formula_count, bool whole, const skid_expr symbols[], int count)
+void skid_events_add_edge(skid_events *events, skid_graph *graph, skid_expr formula,
+                          const skid_expr symbols[], int count)
+{
+    add_event(events, graph, formula, (skid_event){.kind = SKID_EVENT_EDGE}, symbols, count);
+}
+
+void skid_events_add_inner_edges(skid_events *events, skid_graph *graph, const skid_expr formulas[],
+                                 int formula_count, const skid_expr symbols[], int count)
 {
     static const skid_op ops[] = {SKID_OP_SQRT, SKID_OP_ABS,   SKID_OP_SIGN, SKID_OP_LOG,
                                   SKID_OP_POW,  SKID_OP_ATAN2, SKID_OP_DIV};
-    const skid_event edge = {.kind = SKID_EVENT_EDGE};
-    for (int k = 0; whole && k < formula_count; k++)
-        add_event(events, graph, formulas[k], edge, symbols, count);
-    for (int k = 0; !whole && k < SKID_COUNT(ops); k++) {
+    for (int k = 0; k < SKID_COUNT(ops); k++) {
         skid_expr *nodes;
         const int found = skid_find_nodes(&nodes, skid_graph_arena(graph), graph, formulas,
                                           formula_count, ops[k]);
         for (int j = 0; j < found; j++)
-            add_event(events, graph,
-                      (ops[k] == SKID_OP_DIV ? skid_right : skid_left)(graph, nodes[j]), edge,
-                      symbols, count);
+            skid_events_add_edge(events, graph,
+                                 (ops[k] == SKID_OP_DIV ? skid_right : skid_left)(graph, nodes[j]),
+                                 symbols, count);
     }
 }
 

@@ -29,10 +29,11 @@ typedef struct {
 bool skid_events_find(skid_events *events, skid_graph *graph, skid_polynomial p,
                       const skid_expr symbols[], int count);
 
-/* Adds as edges the formulas themselves if whole, and otherwise the denominators in them and the
- * operands of functions such as sqrt and abs. */
-void skid_events_add_edges(skid_events *events, skid_graph *graph, const skid_expr formulas[],
-                           int formula_count, bool whole, const skid_expr symbols[], int count);
+void skid_events_add_edge(skid_events *events, skid_graph *graph, skid_expr formula,
+                          const skid_expr symbols[], int count);
+/* Adds as edges the formulas' denominators, and the operands of functions such as sqrt and abs. */
+void skid_events_add_inner_edges(skid_events *events, skid_graph *graph, const skid_expr formulas[],
+                                 int formula_count, const skid_expr symbols[], int count);
 
 /* The omega > 0 for which -omega^2 is the common root, in narrow balls for the symbols that hold a
  * zero of the event's formula.  Of several it is the highest; if there is none, 0. */

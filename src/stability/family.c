@@ -95,11 +95,11 @@ static bool explore_solution(search *s, locus l, int row)
     const skid_expr e = l.equations[row];
     if (skid_simplify_within(s->graph, e, SKID_BUDGET_QUICK) == SKID_NONE)
         return false;
-    int held = 0, last = 0;
+    int present = 0, last = 0;
     for (int k = 0; k < l.freedom; k++) {
         if (!skid_contains(s->graph, e, l.variables[k]))
             continue;
-        held++;
+        present++;
         last = k;
         skid_polynomial p;
         if (skid_polynomial_from(&p, s->graph, e, l.variables[k]) && p.degree == 1 &&
@@ -109,9 +109,9 @@ static bool explore_solution(search *s, locus l, int row)
             return true;
         }
     }
-    if (held == 1)
+    if (present == 1)
         explore(s, with_held(s, l, last));
-    return held == 1;
+    return present == 1;
 }
 
 static void explore(search *s, locus l)

@@ -10,9 +10,7 @@
 
 enum { PRECISION = 256, MAX_CANDIDATES = 4 };
 
-/* The root of the fraction's numerator, if that is a square, over that of its denominator,
- * likewise.
- */
+/* sqrt(|numerator|)/sqrt(denominator), with 1 for either that is not a square. */
 static skid_expr square_part(skid_graph *graph, const fmpq_t number)
 {
     fmpq_t root;

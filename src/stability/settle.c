@@ -5,6 +5,7 @@
 #include "algebra/number.h"
 #include "algebra/print.h"
 #include "algebra/ring.h"
+#include "stability/invert.h"
 #include "stability/steady.h"
 
 /* Past that many unknowns, elimination makes formulas that nobody would read. */

@@ -177,6 +177,7 @@ static skid_expr *without_cones(const skid_steady *steady, const skid_expr formu
     for (int k = 0; k < root_count; k++) {
         if (!is_cone(steady, roots[k]))
             continue;
+        /* Each cone gets another multiple, so that the slopes of two cannot cancel. */
         for (int j = 0; j < steady->dimension; j++)
             disturbance = skid_add(graph, disturbance,
                                    skid_sub(graph, steady->variables[j], steady->point[j]));

@@ -4,7 +4,7 @@
 
 #include "algebra/simplify.h"
 #include "mechanics/model.h"
-#include "stability/invert.h"
+#include "stability/constants.h"
 
 /* The graph's arena owns the arrays.  They are replaced, never changed, so a copy is cheap. */
 typedef struct {

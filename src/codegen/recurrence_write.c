@@ -1,4 +1,4 @@
-/* A recurrence as C. */
+/* recurrence_write.c - a recurrence as C; taylor.c interprets the same steps. */
 #include "codegen/block.h"
 #include "codegen/recurrence.h"
 #include "runtime/stepper.h"
