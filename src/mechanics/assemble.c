@@ -183,7 +183,7 @@ static void move_to_body(skid_reduction *r)
     skid_bundle_add(&bundle, r->momenta, m->speed_count);
     const int entries = bundle.count;
     for (int k = 0; k < m->restraint_count; k++)
-        skid_bundle_add(&bundle, SKID_COPY(r->arena, &m->restraints[k].relation, 1), 1);
+        skid_bundle_copy(&bundle, &m->restraints[k].relation, 1);
 
     skid_expr *formulas = skid_bundle_load(&bundle);
     for (int k = 0; m->general && k < entries; k++)

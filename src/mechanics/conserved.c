@@ -10,6 +10,7 @@
 #include "algebra/simplify.h"
 #include "algebra/symbol.h"
 #include "algebra/tape.h"
+#include "mechanics/sample.h"
 
 enum {
     LARGEST_SOURCE = 3000, /* nodes, written out */
@@ -28,12 +29,6 @@ void skid_formula_list_add(skid_formula_list *list, skid_arena *arena, skid_expr
         if (list->items[i] == e)
             return;
     SKID_APPEND(arena, list->items, list->count, e);
-}
-
-double skid_random_next(uint64_t *state)
-{
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return ldexp((double)(*state >> 24), -40);
 }
 
 /* Candidates */

@@ -4,8 +4,6 @@
 #ifndef SKID_MECHANICS_CONSERVED_H
 #define SKID_MECHANICS_CONSERVED_H
 
-#include <stdint.h>
-
 #include "algebra/graph.h"
 
 /* Formulas without repeats.  A zeroed list is empty. */
@@ -37,10 +35,5 @@ typedef struct {
  * Earlier candidates are preferred. */
 void skid_conserved_find(skid_formula_list *known, skid_arena *arena, const skid_motion *motion,
                          skid_formula_list candidates);
-
-/* The next of a sequence in [0, 1), from a state that starts at 0.  It is the same on every machine
- * and, unlike skid_sample_noise, has no pattern that could make independent formulas look related.
- */
-double skid_random_next(uint64_t *state);
 
 #endif

@@ -297,6 +297,7 @@ static skid_status read_condition(skid_equality *condition, skid_mechanism *m,
                         .near = s->relation == SKID_RELATION_NEAR,
                         .joint = skid_expression_joint(
                             m, s->left->kind == SKID_NODE_RATE ? s->left->operands[0] : s->left)};
+    /* The speeds u, u_2, ... exist only once the reduction has chosen them. */
     if (!m->outright && s->left->kind == SKID_NODE_NAME && s->left->name[0] == 'u' &&
         skid_reduce_may_name(s->left->name) &&
         !skid_mechanism_entry(m, skid_symbol_find(m->graph, s->left->name))) {
@@ -313,7 +314,7 @@ static skid_status read_condition(skid_equality *condition, skid_mechanism *m,
                                    what);
 }
 
-static skid_status read_motion(skid_mechanism *m, const skid_statement *s)
+static skid_status read_equality(skid_mechanism *m, const skid_statement *s)
 {
     skid_equality condition;
     SKID_TRY(read_condition(&condition, m, s));
@@ -374,7 +375,7 @@ static skid_status read_statement(skid_mechanism *m, const skid_statement *s)
     case SKID_STATEMENT_ODE:
     case SKID_STATEMENT_START:
     case SKID_STATEMENT_STEADY:
-        return read_motion(m, s);
+        return read_equality(m, s);
     default:
         return skid_element_read(m, s);
     }

@@ -36,7 +36,7 @@ static void list_variables(layout *l, const skid_expr solution[])
                         (variable){q->symbol, skid_rewrite_one(r->state, q->velocity),
                                    SKID_VARIABLE_COORDINATE, false});
     for (int j = 0; j < m->speed_count; j++)
-        if (m->speeds[j].definition == SKID_NONE && !m->speeds[j].removed)
+        if (skid_speed_is_free(&m->speeds[j]))
             SKID_APPEND(l->arena, l->variables, l->count,
                         (variable){m->speeds[j].symbol, solution[j], SKID_VARIABLE_SPEED, true});
     for (int k = 0; k < r->row_count; k++) {
@@ -60,12 +60,8 @@ static void list_invariants(layout *l)
     for (const skid_row *row = r->rows; row != SKID_END(r->rows, r->row_count); row++) {
         if (!row->restraint || row->restraint->state != SKID_ROW_KEPT)
             continue;
-        skid_expr slip = skid_neg(l->graph, row->constant);
-        for (int k = 0; k < row->terms.count; k++)
-            slip = skid_addmul(l->graph, slip, row->terms.values[k],
-                               r->m->speeds[row->terms.indices[k]].symbol);
-        if (row->restraint->nonlinear)
-            slip = row->restraint->slip;
+        const skid_expr slip =
+            row->restraint->nonlinear ? row->restraint->slip : skid_row_residual(r, row);
         SKID_APPEND(l->arena, l->slips, l->slip_count,
                     skid_tidy(l->graph, skid_rewrite_one(r->state, slip)));
     }
@@ -182,7 +178,7 @@ static void polish(const layout *l, slong budget)
         others[k] = affordable ? simple : rate;
     }
     int reduced = find_reduced(l), cost = cost_of(l);
-    for (int k = -1; k < l->count; k++) {
+    for (int k = -1; k < l->count; k++) { /* -1 swaps them all */
         const int first = k < 0 ? 0 : k, end = k < 0 ? l->count : k + 1;
         if (k >= 0 && others[k] == l->variables[k].rate)
             continue;

@@ -264,8 +264,7 @@ static skid_status lower_call(skid_complex *result, skid_mechanism *m, const ski
 static skid_status lower_rate(skid_complex *result, skid_mechanism *m, const skid_node *node)
 {
     SKID_TRY(lower(result, m, node->operands[0]));
-    if ((skid_mechanism_holds(m, result->re) | skid_mechanism_holds(m, result->im)) &
-        SKID_HOLDS_ACCELERATION) {
+    if (skid_mechanism_holds_complex(m, *result) & SKID_HOLDS_ACCELERATION) {
         skid_diag_record(m->diag, node->span, "a third derivative cannot be used");
         skid_diag_help(m->diag, "give the first derivative a state and an equation of its own");
         return SKID_BAD_INPUT;
@@ -317,8 +316,7 @@ skid_status skid_expression_complex(skid_complex *result, skid_mechanism *m, con
                                     unsigned allowed, const char *what)
 {
     SKID_TRY(lower(result, m, node));
-    const unsigned excess =
-        ~allowed & (skid_mechanism_holds(m, result->re) | skid_mechanism_holds(m, result->im));
+    const unsigned excess = ~allowed & skid_mechanism_holds_complex(m, *result);
     if (!excess)
         return SKID_OK;
     skid_diag_record(m->diag, node->span, "%s cannot depend on %s", what,

@@ -75,6 +75,13 @@ static void subtract_multiple(skid_frame *frame, skid_expr vector[], const skid_
     vector[pivot] = SKID_ZERO;
 }
 
+static void append_row(skid_field_span *span, const skid_frame *frame, skid_expr row[], int pivot)
+{
+    int count = span->count;
+    SKID_APPEND(frame->arena, span->rows, count, row);
+    SKID_APPEND(frame->arena, span->pivots, span->count, pivot);
+}
+
 skid_vector_fate skid_fields_add(skid_field_span *span, skid_frame *frame, skid_expr vector[])
 {
     for (int k = 0; k < span->count; k++)
@@ -105,9 +112,7 @@ skid_vector_fate skid_fields_add(skid_field_span *span, skid_frame *frame, skid_
             skid_place_test(values + i, frame->here, &simple, 1);
         row[i] = i == pivot ? SKID_ONE : values[i] == SKID_PLACE_POLE ? quotient : simple;
     }
-    int count = span->count;
-    SKID_APPEND(frame->arena, span->rows, count, row);
-    SKID_APPEND(frame->arena, span->pivots, span->count, pivot);
+    append_row(span, frame, row, pivot);
     return SKID_VECTOR_NEW;
 }
 
@@ -129,9 +134,7 @@ skid_field_span skid_fields_kernel(skid_frame *frame, const skid_field_span *row
                     sum = skid_addmul(frame->graph, sum, rows->rows[k][i], field[i]);
             field[rows->pivots[k]] = skid_fields_tidy(frame, skid_neg(frame->graph, sum));
         }
-        int count = kernel.count;
-        SKID_APPEND(frame->arena, kernel.rows, count, field);
-        SKID_APPEND(frame->arena, kernel.pivots, kernel.count, column);
+        append_row(&kernel, frame, field, column);
     }
     return kernel;
 }
@@ -241,9 +244,7 @@ skid_growth skid_fields_grow(skid_frame *frame, const skid_field_span *fields, i
     flag f = {.frame = frame, .most = most};
     f.last_node = skid_graph_size(frame->graph) + MOST_NODES;
     for (int k = 0; k < fields->count; k++) {
-        int count = k;
-        SKID_APPEND(frame->arena, f.span.rows, count, fields->rows[k]);
-        SKID_APPEND(frame->arena, f.span.pivots, f.span.count, fields->pivots[k]);
+        append_row(&f.span, frame, fields->rows[k], fields->pivots[k]);
         skid_expr *cleared = skid_fields_clear(frame, fields->rows[k]);
         SKID_APPEND(frame->arena, f.fields.vectors, f.fields.count, cleared);
     }

@@ -8,7 +8,8 @@ static int depth_of(const skid_mechanism *m, int frame)
     return frame < 0 ? 0 : m->bars[frame].depth;
 }
 
-skid_expr skid_geometry_turn(const skid_mechanism *m, int frame, int from)
+/* The direction of one frame less that of another, as a sum of turns. */
+static skid_expr turn_between(const skid_mechanism *m, int frame, int from)
 {
     if (frame < 0 || from < 0)
         return skid_sub(m->graph, frame < 0 ? SKID_ZERO : m->bars[frame].direction,
@@ -28,7 +29,7 @@ skid_expr skid_geometry_turn(const skid_mechanism *m, int frame, int from)
 
 skid_complex skid_geometry_in_frame(const skid_mechanism *m, skid_vector vector, int frame)
 {
-    const skid_expr turn = skid_geometry_turn(m, vector.frame, frame);
+    const skid_expr turn = turn_between(m, vector.frame, frame);
     return skid_complex_mul(m->graph, vector.z, skid_complex_turn(m->graph, turn));
 }
 
@@ -144,7 +145,7 @@ static skid_expr steady_angle(const skid_mechanism *m, skid_complex unit)
     if (skid_op_of(graph, sine) == SKID_OP_SIN &&
         cosine == skid_call(graph, SKID_OP_COS, skid_left(graph, sine)))
         return skid_left(graph, sine);
-    if (skid_mechanism_holds(m, sine) | skid_mechanism_holds(m, cosine))
+    if (skid_mechanism_holds_complex(m, unit))
         return SKID_NONE;
     return skid_tidy(graph, skid_complex_arg(graph, unit));
 }
@@ -155,7 +156,7 @@ skid_expr skid_geometry_bend(const skid_mechanism *m, int a, int b, int c, skid_
     const skid_vector in = skid_geometry_direction(m, b, a), out = skid_geometry_direction(m, c, b);
     const skid_expr before = steady_angle(m, in.z), after = steady_angle(m, out.z);
     if (before != SKID_NONE && after != SKID_NONE) {
-        const skid_expr turn = skid_geometry_turn(m, out.frame, in.frame);
+        const skid_expr turn = turn_between(m, out.frame, in.frame);
         return skid_sub(graph, skid_add(graph, turn, skid_sub(graph, after, before)), rest);
     }
     const skid_complex straight = skid_complex_mul(graph, in.z, skid_complex_turn(graph, rest));

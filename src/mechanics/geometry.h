@@ -11,8 +11,7 @@ typedef struct {
     skid_complex z;
 } skid_vector;
 
-/* The direction of one frame less that of another, as a sum of turns. */
-skid_expr skid_geometry_turn(const skid_mechanism *m, int frame, int from);
+/* The components of the vector along and across that frame. */
 skid_complex skid_geometry_in_frame(const skid_mechanism *m, skid_vector vector, int frame);
 
 /* abs(z) and z/abs(z), simplified where they are small. */

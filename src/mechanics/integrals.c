@@ -16,6 +16,12 @@ typedef struct {
     int count;
 } hunt;
 
+/* Equations given outright have no energies or momenta. */
+static bool has_mechanics(const skid_model *model)
+{
+    return model->kinetic != SKID_NONE;
+}
+
 static void open_hunt(hunt *h, const skid_system *system)
 {
     *h = (hunt){.graph = system->graph, .system = system};
@@ -103,7 +109,7 @@ static skid_formula_list sources_of(hunt *h, const skid_model *model)
     for (int i = 0; i < system->dimension; i++)
         if (system->kinds[i] == SKID_VARIABLE_COORDINATE)
             skid_formula_list_add(&sources, &h->arena, system->rates[i]);
-    if (model) {
+    if (has_mechanics(model)) {
         skid_formula_list_add(&sources, &h->arena, model->potential);
         skid_formula_list_add(&sources, &h->arena, model->kinetic);
     }
@@ -119,7 +125,7 @@ static void search_below_quadratic(hunt *h, const skid_model *model)
     search(h, skid_conserved_positions(&h->arena, h->graph, h->coordinates, h->shapes, room), 0);
     skid_formula_list linear = {0};
     add_products(&linear, h, h->speeds, h->speeds.count);
-    if (model)
+    if (has_mechanics(model))
         add_momenta(&linear, h, model);
     add_products(&linear, h, h->speeds, MOST_OF_A_DEGREE);
     search(h, linear, 1);
@@ -156,14 +162,14 @@ static void report_energy(hunt *h, skid_expr energy)
     h->found[0].is_energy = true;
 }
 
-/* model may be NULL. */
-static int find(skid_integral **integrals, const skid_system *system, const skid_model *model)
+int skid_integrals_find(skid_integral **integrals, const skid_model *model)
 {
+    const skid_system *system = model->system;
     hunt h;
     open_hunt(&h, system);
     const skid_expr energy =
-        model ? skid_add(h.graph, model->kinetic, model->potential) : SKID_NONE;
-    const bool has_energy = model && keeps_energy(model, energy);
+        has_mechanics(model) ? skid_add(h.graph, model->kinetic, model->potential) : SKID_NONE;
+    const bool has_energy = has_mechanics(model) && keeps_energy(model, energy);
     if (has_energy)
         report_energy(&h, energy);
     if (system->dimension <= MOST_VARIABLES) {
@@ -175,14 +181,4 @@ static int find(skid_integral **integrals, const skid_system *system, const skid
     skid_arena_clear(&h.arena);
     *integrals = h.found;
     return h.count;
-}
-
-int skid_integrals_find(skid_integral **integrals, const skid_model *model)
-{
-    return find(integrals, model->system, model->kinetic == SKID_NONE ? NULL : model);
-}
-
-int skid_integrals_of_system(skid_integral **integrals, const skid_system *system)
-{
-    return find(integrals, system, NULL);
 }

@@ -14,11 +14,9 @@ typedef struct {
 } skid_integral;
 
 /* The energy if it is conserved, then others of which none is a function of those before it, by
- * rising degree.  Those that are not quadratic may determine the energy.  Returns the count. */
+ * rising degree.  Those that are not quadratic may determine the energy.  Every polynomial of
+ * degree up to 2 in the speeds, or the states, is tried if the system is not large.  Returns the
+ * count. */
 int skid_integrals_find(skid_integral **integrals, const skid_model *model);
-
-/* The same from the equations alone, so that none is marked as the energy.  Every polynomial of
- * degree up to 2 in the speeds, or the states, is tried if the system is not large. */
-int skid_integrals_of_system(skid_integral **integrals, const skid_system *system);
 
 #endif

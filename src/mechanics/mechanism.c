@@ -68,13 +68,12 @@ skid_entry *skid_mechanism_enter(skid_mechanism *m, skid_expr symbol, skid_entry
     return entry;
 }
 
-int skid_mechanism_add_coordinate(skid_mechanism *m, skid_coordinate coordinate)
+void skid_mechanism_add_coordinate(skid_mechanism *m, skid_coordinate coordinate)
 {
     if (coordinate.guess == SKID_NONE)
         coordinate.guess = SKID_ZERO;
     skid_mechanism_enter(m, coordinate.symbol, SKID_ENTRY_COORDINATE, m->coordinate_count);
     SKID_APPEND(m->arena, m->coordinates, m->coordinate_count, coordinate);
-    return m->coordinate_count - 1;
 }
 
 int skid_mechanism_add_speed(skid_mechanism *m, skid_speed speed)
@@ -85,7 +84,7 @@ int skid_mechanism_add_speed(skid_mechanism *m, skid_speed speed)
     return m->speed_count - 1;
 }
 
-int skid_mechanism_add_freedom(skid_mechanism *m, skid_coordinate coordinate, skid_keep keep)
+void skid_mechanism_add_freedom(skid_mechanism *m, skid_coordinate coordinate, skid_keep keep)
 {
     const skid_expr rate = coordinate.velocity = skid_symbol_rate(m->graph, coordinate.symbol);
     skid_mechanism_add_speed(m,
@@ -93,7 +92,7 @@ int skid_mechanism_add_freedom(skid_mechanism *m, skid_coordinate coordinate, sk
                                           .in_rates = rate,
                                           .keep = keep,
                                           .is_linear = coordinate.meaning && !coordinate.is_angle});
-    return skid_mechanism_add_coordinate(m, coordinate);
+    skid_mechanism_add_coordinate(m, coordinate);
 }
 
 void skid_mechanism_require(skid_mechanism *m, skid_expr value, skid_signs signs, skid_span span,

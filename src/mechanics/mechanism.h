@@ -44,8 +44,8 @@ typedef struct {
     skid_expr velocity; /* its rate, in the speeds */
     skid_expr place;    /* its value in other coordinates; SKID_NONE if it is independent */
     skid_expr guess;    /* where the search for a start begins */
-    skid_expr
-        principal; /* of an angle that counts whole turns: its value up to them; or SKID_NONE */
+    /* Of an angle that counts whole turns: its value up to them; or SKID_NONE. */
+    skid_expr principal;
     const char *meaning;
     bool is_angle;
     bool is_name;   /* for an angle that the other coordinates give */
@@ -149,7 +149,7 @@ typedef struct {
     skid_expr mass, velocity, bias;
 } skid_inertia;
 
-/* A start or steady line: left = right. */
+/* A start, steady or ode line: left = right. */
 typedef struct {
     skid_complex left, right;
     skid_span span;
@@ -222,11 +222,12 @@ int skid_mechanism_index(const skid_mechanism *m, skid_expr symbol, skid_entry_k
 /* A new entry whose value is its symbol, and that no statement may name yet. */
 skid_entry *skid_mechanism_enter(skid_mechanism *m, skid_expr symbol, skid_entry_kind kind,
                                  int index);
-/* Each enters the symbol, and returns the index. */
-int skid_mechanism_add_coordinate(skid_mechanism *m, skid_coordinate coordinate);
+/* Each enters the symbol.  The second returns the speed's index. */
+void skid_mechanism_add_coordinate(skid_mechanism *m, skid_coordinate coordinate);
 int skid_mechanism_add_speed(skid_mechanism *m, skid_speed speed);
 /* An independent coordinate with its rate as a base speed. */
-int skid_mechanism_add_freedom(skid_mechanism *m, skid_coordinate coordinate, skid_keep keep);
+void skid_mechanism_add_freedom(skid_mechanism *m, skid_coordinate coordinate, skid_keep keep);
+/* Records what the parameters must satisfy.  Does nothing if the value holds time or a variable. */
 void skid_mechanism_require(skid_mechanism *m, skid_expr value, skid_signs signs, skid_span span,
                             const char *what);
 

@@ -118,7 +118,6 @@ static void publish_constraints(skid_model *model, const skid_reduction *r,
 {
     skid_graph *graph = r->graph;
     const skid_mechanism *m = r->m;
-    model->reactions_unique = true;
     const skid_row *row = r->rows;
     for (const skid_restraint *c = m->restraints; c != SKID_END(m->restraints, m->restraint_count);
          c++) {

@@ -1,83 +1,10 @@
 /* The steps of a reduction, in order. */
 #include <math.h>
-#include <string.h>
 
-#include "algebra/calculus.h"
 #include "algebra/number.h"
-#include "base/text.h"
 #include "mechanics/expression.h"
 #include "mechanics/geometry.h"
 #include "mechanics/publish.h"
-#include "syntax/parse.h"
-
-static bool is_settable(const skid_mechanism *m, const skid_entry *entry)
-{
-    return entry->kind == SKID_ENTRY_MULTIPLIER ||
-           (entry->kind == SKID_ENTRY_COORDINATE && !m->coordinates[entry->index].is_helper) ||
-           (entry->kind == SKID_ENTRY_SPEED && !m->speeds[entry->index].is_helper);
-}
-
-static bool names_symbol(const skid_mechanism *m, const char *name, skid_expr symbol, int leniency)
-{
-    const skid_symbol_info *info = skid_symbol_of(m->graph, symbol);
-    const size_t length = strlen(info->spelling);
-    if (leniency == 0)
-        return strcmp(name, info->name) == 0;
-    if (leniency == 1)
-        return strcmp(name, info->spelling) == 0 || skid_names_alike(name, info->name);
-    return strncmp(name, info->spelling, length) == 0 && strcmp(name + length, "_0") == 0;
-}
-
-skid_expr skid_reduce_find_variable(const skid_mechanism *m, const char *name)
-{
-    for (int leniency = 0; leniency < 3; leniency++)
-        for (int k = 0; k < m->entry_count; k++) {
-            const skid_entry *entry = m->entries[k];
-            if (!is_settable(m, entry))
-                continue;
-            if (names_symbol(m, name, entry->symbol, leniency))
-                return entry->symbol;
-            const skid_expr speed = entry->kind == SKID_ENTRY_COORDINATE
-                                        ? m->coordinates[entry->index].velocity
-                                        : SKID_NONE;
-            if (leniency > 0 && skid_mechanism_entry(m, speed) &&
-                names_symbol(m, name, skid_symbol_rate(m->graph, entry->symbol), 0))
-                return speed; /* theta' for omega */
-        }
-    return SKID_NONE;
-}
-
-bool skid_reduce_may_name(const char *name)
-{
-    const char *rest = name[0] == 'u'                     ? name + 1
-                       : strncmp(name, "lambda_", 7) == 0 ? name + 7
-                                                          : name;
-    return rest != name && rest[strspn(rest, "_0123456789")] == '\0';
-}
-
-skid_status skid_reduce_unknown_setting(const skid_mechanism *m, const char *name, skid_span span)
-{
-    const char **known = SKID_NEW(m->arena, const char *, m->entry_count);
-    int count = 0;
-    for (int k = 0; k < m->entry_count; k++) {
-        const skid_entry *entry = m->entries[k];
-        if (is_settable(m, entry) || entry->kind == SKID_ENTRY_PARAMETER ||
-            entry->symbol == m->small)
-            known[count++] = skid_mechanism_name(m, entry->symbol);
-    }
-    skid_diag_record(m->diag, span, "the model has no parameter or variable '%s'", name);
-    const char *nearest = skid_text_nearest(name, known, count);
-    if (nearest) {
-        skid_diag_help(m->diag, "did you mean '%s'?", nearest);
-        return SKID_BAD_INPUT;
-    }
-    skid_text list = {0};
-    for (int k = 0; k < count && k < 20; k++)
-        skid_text_printf(&list, "%s%s", k > 0 ? ", " : "", known[k]);
-    skid_diag_help(m->diag, "it has %s%s", skid_text_finish(m->arena, &list),
-                   count > 20 ? ", ..." : "");
-    return SKID_BAD_INPUT;
-}
 
 static void find_set_symbols(const skid_reduction *r)
 {
@@ -318,7 +245,7 @@ static skid_status reduce_mechanics(skid_reduced *reduced, skid_model *model, sk
     SKID_TRY(name_late(r->m, r->m->steadies, r->m->steady_count));
     skid_assemble(r);
     SKID_TRY(check_settings(r, NULL));
-    skid_dynamics_find_redundancy(r);
+    skid_redundancy_find(r);
     skid_dynamics_velocities(r);
     skid_expr *solution;
     SKID_TRY(skid_dynamics_accelerations(&solution, r, r->singular_start));

@@ -47,6 +47,12 @@ typedef struct {
     skid_expr *unknowns, *equations, *guesses;
 } skid_reduction;
 
+/* Whether the speed is a variable of the system: neither defined by others nor removed. */
+static inline bool skid_speed_is_free(const skid_speed *speed)
+{
+    return speed->definition == SKID_NONE && !speed->removed;
+}
+
 /* truss.c: removes the angles that triangles lock, at their start.  Says whether there were any. */
 bool skid_truss_lock(skid_reduction *r);
 
@@ -61,7 +67,7 @@ skid_row skid_assemble_row(const skid_reduction *r, skid_expr residual);
 /* symmetry.c: sets r->body from the formulas that the equations of motion are made of. */
 void skid_symmetry_find(skid_reduction *r, const skid_expr formulas[], int count);
 
-/* dynamics.c */
+/* rows.c */
 
 /* Copies of the rows, whose formulas join the bundle. */
 skid_row *skid_rows_copy(skid_bundle *bundle, const skid_row rows[], int count);
@@ -73,10 +79,19 @@ skid_elimination *skid_rows_system(const skid_reduction *r, const skid_partials 
 double **skid_rows_sample(const skid_reduction *r, const skid_sample *sample, const skid_row rows[],
                           int count);
 
+/* terms . speeds - constant */
+skid_expr skid_row_residual(const skid_reduction *r, const skid_row *row);
+/* That of its restraint.  A row that only defines a speed is solved. */
+skid_row_state skid_row_state_of(const skid_row *row);
+/* r->unit_length for a linear speed, and 1 for any other. */
 double skid_speed_unit(const skid_reduction *r, int speed);
 
-/* Marks the constraints that others imply. */
-void skid_dynamics_find_redundancy(skid_reduction *r);
+/* redundancy.c: marks the constraints that others imply.  Also sets r->unit_length and
+ * r->singular_start, and gives the speeds and multipliers stand-in values in r->sample. */
+void skid_redundancy_find(skid_reduction *r);
+
+/* dynamics.c */
+
 /* Sets r->state. */
 void skid_dynamics_velocities(skid_reduction *r);
 /* Stores each speed's unknown and then each row's multiplier, in the state. */

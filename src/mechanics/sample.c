@@ -91,6 +91,12 @@ double skid_sample_noise(int index)
     return fmod((index + 1) * 0.4142135623730951, 1) < 0.5 ? size : -size;
 }
 
+double skid_random_next(uint64_t *state)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return ldexp((double)(*state >> 24), -40);
+}
+
 typedef struct {
     skid_sample *sample;
     int rows, columns;
@@ -161,20 +167,20 @@ double skid_sample_solve(skid_sample *sample, const skid_expr unknowns[], int un
     const int n = unknown_count, size = count + n;
     skid_expr *slopes = SKID_NEW(&arena, skid_expr, count * n);
     skid_jacobian(slopes, sample->graph, equations, count, unknowns, n);
-    const search s = {sample,
-                      count,
-                      n,
-                      SKID_NEW(&arena, int, n),
-                      program_for(&arena, sample, equations, count),
-                      program_for(&arena, sample, slopes, count * n),
-                      SKID_NEW(&arena, double, count),
-                      SKID_NEW(&arena, double, count *n),
-                      SKID_NEW(&arena, double, n),
-                      SKID_NEW(&arena, double, size *n),
-                      SKID_NEW(&arena, double, size),
-                      SKID_NEW(&arena, double, n),
-                      SKID_NEW(&arena, double, n),
-                      SKID_NEW(&arena, double, size)};
+    const search s = {.sample = sample,
+                      .rows = count,
+                      .columns = n,
+                      .places = SKID_NEW(&arena, int, n),
+                      .residuals = program_for(&arena, sample, equations, count),
+                      .slopes = program_for(&arena, sample, slopes, count * n),
+                      .residual = SKID_NEW(&arena, double, count),
+                      .jacobian = SKID_NEW(&arena, double, (count * n)),
+                      .point = SKID_NEW(&arena, double, n),
+                      .matrix = SKID_NEW(&arena, double, (size * n)),
+                      .right = SKID_NEW(&arena, double, size),
+                      .step = SKID_NEW(&arena, double, n),
+                      .reflections = SKID_NEW(&arena, double, n),
+                      .leftover = SKID_NEW(&arena, double, size)};
     for (int j = 0; j < n; j++)
         s.places[j] = index_of(sample, unknowns[j]);
     const double sum = descend(&s);

@@ -3,6 +3,8 @@
 #ifndef SKID_MECHANICS_SAMPLE_H
 #define SKID_MECHANICS_SAMPLE_H
 
+#include <stdint.h>
+
 #include "algebra/graph.h"
 
 /* It starts zeroed but for its graph and arena. */
@@ -22,6 +24,11 @@ double skid_sample_one(const skid_sample *sample, skid_expr e);
 
 /* A fixed sequence of unremarkable numbers between -1 and 1. */
 double skid_sample_noise(int index);
+
+/* The next of a sequence in [0, 1), from a state that starts at 0.  It is the same on every machine
+ * and, unlike skid_sample_noise, has no pattern that could make independent formulas look related.
+ */
+double skid_random_next(uint64_t *state);
 
 /* Moves the unknowns, by as little as it can, to where the equations' squares have a least sum,
  * which it returns (Levenberg and Marquardt). */

@@ -194,7 +194,7 @@ static skid_status solve_links(placing *p)
         skid_complex z = m->joints[j].position;
         z.re = with_values(p, skid_rewrite_one(p->ties, z.re), SKID_HOLD_GIVEN);
         z.im = with_values(p, skid_rewrite_one(p->ties, z.im), SKID_HOLD_GIVEN);
-        if (!skid_mechanism_holds(m, z.re) && !skid_mechanism_holds(m, z.im))
+        if (!skid_mechanism_holds_complex(m, z))
             p->joints[j] = (known_joint){.position = z, .known = true};
     }
     for (int depth = 1; depth <= m->bar_count; depth++)
@@ -295,7 +295,7 @@ static skid_status settle_the_rest(placing *p)
 }
 
 /* The rules that the values make, which the sample gets too. */
-static skid_rewrite *publish(placing *p)
+static skid_rewrite *start_rules(placing *p)
 {
     skid_rewrite *start = skid_mechanism_places(p->m);
     skid_rewrite_set(start, SKID_TIME, SKID_ZERO);
@@ -414,7 +414,7 @@ static skid_status apply_settings(skid_reduction *r, const skid_expr symbols[], 
     solve_lines(&p, true);
     add_constraints(&p);
     const skid_status status = settle_the_rest(&p);
-    r->start = publish(&p);
+    r->start = start_rules(&p);
     return status;
 }
 
@@ -432,8 +432,8 @@ skid_status skid_start_positions(skid_reduction *r, const skid_expr symbols[], i
     add_constraints(&p);
     if (status == SKID_OK)
         status = settle_the_rest(&p);
-    publish(&p);
+    start_rules(&p);
     wrap_angles(&p);
-    r->start = r->unset_start = publish(&p);
+    r->start = r->unset_start = start_rules(&p);
     return status == SKID_OK ? apply_settings(r, symbols, count) : status;
 }

@@ -278,15 +278,6 @@ static skid_expr in_free_speeds(const launch *l, skid_expr e)
     return skid_rewrite_one(l->positions, skid_rewrite_one(l->r->state, e));
 }
 
-static skid_expr residual_of(const launch *l, const skid_row *row)
-{
-    skid_expr sum = skid_neg(l->graph, row->constant);
-    for (int k = 0; k < row->terms.count; k++)
-        sum = skid_addmul(l->graph, sum, row->terms.values[k],
-                          l->m->speeds[row->terms.indices[k]].symbol);
-    return in_free_speeds(l, sum);
-}
-
 typedef struct {
     skid_unsettled *values;
     skid_demand *demands;
@@ -303,9 +294,10 @@ static void demand_lines(nonlinear_start *s, const launch *l, row_list lines)
         if (j >= 0)
             s->values[j].hold = SKID_HOLD_GIVEN;
         else
-            SKID_APPEND(
-                l->r->arena, s->demands, s->demand_count,
-                (skid_demand){SKID_DEMAND_START, residual_of(l, row), SKID_NONE, NULL, row->span});
+            SKID_APPEND(l->r->arena, s->demands, s->demand_count,
+                        (skid_demand){SKID_DEMAND_START,
+                                      in_free_speeds(l, skid_row_residual(l->r, row)), SKID_NONE,
+                                      NULL, row->span});
     }
 }
 
@@ -345,7 +337,7 @@ static skid_status solve_nonlinear(launch *l)
     nonlinear_start s = {0};
     for (int j = 0; j < m->speed_count; j++) {
         skid_rewrite_set(l->positions, m->speeds[j].symbol, SKID_NONE);
-        if (m->speeds[j].definition == SKID_NONE && !m->speeds[j].removed)
+        if (skid_speed_is_free(&m->speeds[j]))
             SKID_APPEND(m->arena, s.values, s.count,
                         (skid_unsettled){m->speeds[j].symbol, l->speeds[j], SKID_HOLD_OPEN});
     }
