@@ -107,18 +107,23 @@ static skid_status need_direction(const skid_mechanism *m, const skid_component 
     return SKID_OK;
 }
 
+static bool is_taken(const skid_mechanism *m, const char *name)
+{
+    for (int k = 0; k < m->restraint_count; k++)
+        if (m->restraints[k].name && strcmp(m->restraints[k].name, name) == 0)
+            return true;
+    for (int k = 0; k < m->bar_count; k++)
+        if (m->bars[k].tension && strcmp(m->bars[k].tension, name) == 0)
+            return true;
+    return skid_mechanism_entry(m, skid_symbol_find(m->graph, name)) != NULL;
+}
+
 /* The name, or else the first of name_2, name_3, ... that is free. */
 static const char *column_name(const skid_mechanism *m, const char *name)
 {
     const char *candidate = name;
-    for (int k = 0, tries = 1; k <= m->restraint_count; k++) {
-        const char *other = k < m->restraint_count ? m->restraints[k].name : NULL;
-        if ((other && strcmp(other, candidate) == 0) ||
-            skid_mechanism_entry(m, skid_symbol_find(m->graph, candidate))) {
-            candidate = skid_arena_printf(m->arena, "%s_%d", name, ++tries);
-            k = -1;
-        }
-    }
+    for (int number = 2; is_taken(m, candidate); number++)
+        candidate = skid_arena_printf(m->arena, "%s_%d", name, number);
     return candidate;
 }
 
@@ -158,6 +163,12 @@ static skid_expr name_angle(skid_mechanism *m, const skid_statement *s, skid_exp
     return symbol;
 }
 
+static const char *tension_name(const skid_mechanism *m, const skid_bar *bar)
+{
+    const skid_name *names = bar->statement->names;
+    return skid_arena_printf(m->arena, "tension_%s_%s", names[0].text, names[1].text);
+}
+
 /* The relation is nearly the length's shortfall, so that its reaction is the tension. */
 static void close_loop(skid_mechanism *m, const skid_bar *bar)
 {
@@ -168,18 +179,20 @@ static void close_loop(skid_mechanism *m, const skid_bar *bar)
         skid_sub(graph, skid_mul(graph, bar->length, bar->length), skid_complex_dot(graph, z, z));
     restrain(m,
              (skid_restraint){
-                 .name = skid_arena_printf(m->arena, "tension_%s_%s", names[0].text, names[1].text),
+                 .name = tension_name(m, bar),
                  .what = skid_arena_printf(m->arena, "the rod %s %s", names[0].text, names[1].text),
                  .relation = skid_div(graph, excess, skid_scale(graph, bar->length, 2, 1)),
                  .size = bar->length},
              bar->statement);
 }
 
-static void read_rod(skid_mechanism *m, const skid_component *e, const skid_bar *bar)
+static void read_rod(skid_mechanism *m, const skid_component *e, skid_bar *bar)
 {
     const skid_expr inertia = e->clauses[SKID_CLAUSE_INERTIA];
     if (bar->role == SKID_BAR_CLOSING && bar->rigid)
         close_loop(m, bar);
+    else if (bar->rigid)
+        bar->tension = column_name(m, tension_name(m, bar));
     if (inertia != SKID_NONE)
         SKID_APPEND(m->arena, m->inertias, m->inertia_count,
                     (skid_inertia){inertia, bar->spin, SKID_NONE});
@@ -224,7 +237,7 @@ static skid_status read_link(skid_mechanism *m, const skid_component *e)
                  : need_direction(m, e, 0));
     skid_link link = {SKID_LINK_SPRING, e->joints[0], e->joints[1], SKID_NONE};
     for (int k = 0; k < m->bar_count; k++) {
-        const skid_bar *bar = &m->bars[k];
+        skid_bar *bar = &m->bars[k];
         if (bar->statement != s)
             continue;
         skid_linkage_declare(m, k, e->clauses[SKID_CLAUSE_LENGTH]);

@@ -110,6 +110,7 @@ typedef struct {
     int body;          /* the root that carries it, or -1 */
     skid_expr length, turn, direction, spin;
     skid_expr x, y, alpha, beta; /* of a root */
+    const char *tension;         /* the column of a rigid rod that closes no loop; or NULL */
 } skid_bar;
 
 typedef enum {

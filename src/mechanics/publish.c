@@ -137,13 +137,10 @@ static void publish_constraints(skid_model *model, const skid_reduction *r,
     }
     /* A rod's tension is the multiplier of the row that holds its far end at that distance. */
     for (const skid_bar *bar = m->bars; bar != SKID_END(m->bars, m->bar_count); bar++)
-        for (int k = 0; bar->rigid && bar->role != SKID_BAR_CLOSING && k < r->row_count; k++)
+        for (int k = 0; bar->tension && k < r->row_count; k++)
             if (r->rows[k].speed == m->joints[bar->far].velocity)
-                add_output(model->system,
-                           skid_arena_printf(r->arena, "tension_%s_%s",
-                                             bar->statement->names[0].text,
-                                             bar->statement->names[1].text),
-                           SKID_OUTPUT_REACTION, skid_scale(graph, forces[k], bar->sign, 1));
+                add_output(model->system, bar->tension, SKID_OUTPUT_REACTION,
+                           skid_scale(graph, forces[k], bar->sign, 1));
 }
 
 static void publish_accelerations(const skid_reduction *r, const skid_expr solution[])

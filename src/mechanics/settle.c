@@ -23,8 +23,10 @@ static skid_expr rounded(skid_graph *graph, double value)
 static const char *three_digits(const skid_reduction *r, double value)
 {
     char buffer[SKID_DOUBLE_CHARS];
-    const double unit = pow(10, 2 - floor(log10(value)));
-    return skid_arena_printf(r->arena, "%s", skid_text_double(buffer, round(value * unit) / unit));
+    const double decimals = 2 - floor(log10(value));
+    const double scale = pow(10, fabs(decimals)); /* exact, unlike a negative power of ten */
+    const double near = decimals < 0 ? round(value / scale) * scale : round(value * scale) / scale;
+    return skid_arena_printf(r->arena, "%s", skid_text_double(buffer, near));
 }
 
 static void require_small(skid_reduction *r, const skid_demand *demand, skid_expr miss, double size)

@@ -35,6 +35,10 @@ static const struct {
     {ARM "start B = 2 + i, theta near -1\n", "", {{"A.x", 0.8}, {"A.y", -0.6}}},
     {ARM "start B = 3\n", "", {{"theta", 0}, {"phi_2", 0}}},
     {PENDULUM "start A = 0.7071 + 0.7071i\n", "", {{"theta", PI / 4}}},
+    /* a repeated rod has a column of its own */
+    {PENDULUM "rod O A length 1\nstart A = -i\n",
+     "--reactions",
+     {{"tension_O_A", 1}, {"tension_O_A_2", 0}}},
     {PENDULUM "start A = 1, A' = 1 + i\n", "--kick", {{"omega", 1}}},
     {CARTESIAN_PENDULUM "start x = 0.6, y near -1, x' = 1\n", "", {{"y", -0.8}, {"y_dot", 0.75}}},
     {CARTESIAN_PENDULUM "start x = 0.6, y near -1\n", "--set x=0.8", {{"y", -0.6}}},
@@ -65,6 +69,7 @@ static const struct {
     const char *message;
 } complaints[] = {
     {PENDULUM "start A = 1 + i\n", "", 2, "the start breaks the rod O A: it misses by 0.414"},
+    {PENDULUM "start A = 12345678\n", "", 2, "it misses by 12300000\n"},
     {PENDULUM "start A = 0.7071 + 0.7071i\n", "", 0, "missed the rod O A by 9.59e-06"},
     {PENDULUM "start A = 1, A' = 1\n", "", 2, "the start breaks the rod O A"},
     {PENDULUM "start theta = 1, A = 1\n", "", 2, "this start value is missed"},
