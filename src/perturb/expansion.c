@@ -26,17 +26,25 @@ skid_system skid_part_carrier(const skid_system *system, int dimension, skid_exp
     return carrier;
 }
 
+/* Forgets what an abandoned closed form assumed.  A new condition may have displaced an old one, so
+ * cutting the list short would not do. */
+static void restore_conditions(skid_regime *regime, const skid_regime *before)
+{
+    regime->conditions = before->conditions;
+    regime->condition_count = before->condition_count;
+}
+
 typedef int part_builder(skid_expansion *expansion, const skid_terms *terms);
 
 /* Closed forms if they reach the order, and otherwise a system.  Returns the order reached. */
 static int build_part(skid_expansion *expansion, const skid_terms *terms, part_builder *closed,
                       part_builder *system)
 {
-    const int conditions = expansion->regime.condition_count;
+    const skid_regime before = expansion->regime;
     const int reached = terms->options.closed == SKID_CLOSED_NEVER ? -1 : closed(expansion, terms);
     if (reached == terms->order || expansion->regime.degenerate != SKID_NONE)
         return reached;
-    expansion->regime.condition_count = conditions;
+    restore_conditions(&expansion->regime, &before);
     const int fits = system(expansion, terms);
     return FLINT_MAX(reached, fits);
 }
@@ -66,10 +74,10 @@ static int build_outer(skid_expansion *expansion, const skid_terms *terms)
     if (terms->options.method == SKID_METHOD_MATCHED)
         return build_part(expansion, terms, skid_closed_outer, skid_systems_outer);
     const int reached = skid_systems_flow(expansion, terms);
-    const int conditions = expansion->regime.condition_count;
+    const skid_regime before = expansion->regime;
     if (reached == terms->order && terms->options.closed != SKID_CLOSED_NEVER &&
         !skid_closed_flow(expansion, terms))
-        expansion->regime.condition_count = conditions;
+        restore_conditions(&expansion->regime, &before);
     return reached;
 }
 

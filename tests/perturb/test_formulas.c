@@ -218,6 +218,21 @@ START_TEST(nonlinear_manifolds)
 }
 END_TEST
 
+/* The layer divides by k.  The outer terms assume q != 0 and k > 0, and then meet the atan. */
+START_TEST(an_abandoned_closed_form_leaves_no_conditions)
+{
+    const skid_expansion *e =
+        expand("param k = 2, q = 3\nsmall eps = 1/100\nstate y, a, u, v, w\node y' = -k*y/eps\n"
+               "ode a' = -q*a + 1 + y\node u' = v + a\node v' = -k*u\node w' = atan(u)\n"
+               "start y = 1, u = 1\n",
+               _i ? SKID_METHOD_UNIFORM : SKID_METHOD_MATCHED, 1);
+    ck_assert(!skid_part_is_closed(e->outer));
+    ck_assert_int_eq(e->regime.condition_count, 1);
+    test_assert_formula(e->regime.graph, e->regime.conditions[0].formula, "k");
+    ck_assert_int_eq(e->regime.conditions[0].sign, SKID_SIGN_NONZERO);
+}
+END_TEST
+
 TEST_SUITE(tc)
 {
     tcase_add_test(tc, cart_sleigh_term_for_term);
@@ -228,6 +243,7 @@ TEST_SUITE(tc)
     tcase_add_test(tc, secular_terms_are_measured_without_a_closed_form);
     tcase_add_loop_test(tc, regular_expansions_solve_their_equations, 0, 4);
     tcase_add_test(tc, a_resonance_at_the_values_in_use_is_solved_as_one);
+    tcase_add_loop_test(tc, an_abandoned_closed_form_leaves_no_conditions, 0, 2);
     tcase_add_test(tc, cart_sleigh_manifold_is_catalan);
     tcase_add_test(tc, chaplygin_manifold_in_both_charts);
     tcase_add_test(tc, the_chart_is_regular_at_the_start);
