@@ -86,7 +86,7 @@ const char *skid_time_digits(skid_arena *arena, const arb_t ball, int digits)
 const char *skid_zero_digits(skid_arena *arena, const arb_t ball, int digits)
 {
     if (!arb_is_finite(ball) || !arb_contains_zero(ball) ||
-        mag_cmp_2exp_si(arb_radref(ball), -skid_digits_bits(digits + 20)) > 0)
+        mag_cmp_2exp_si(arb_radref(ball), -skid_digits_bits(digits + SKID_ZERO_DIGITS)) > 0)
         return NULL;
-    return skid_arena_printf(arena, "0e-%d", digits + 20);
+    return skid_arena_printf(arena, "0e-%d", digits + SKID_ZERO_DIGITS);
 }

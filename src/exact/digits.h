@@ -16,7 +16,9 @@ const char *skid_ball_digits(skid_arena *arena, const arb_t ball, int digits);
  * zeros. */
 const char *skid_time_digits(skid_arena *arena, const arb_t ball, int digits);
 
-/* "0e-50" for a ball that holds zero and lies within 10^-(digits + 20) of it; otherwise NULL. */
+/* "0e-N", with N = digits + SKID_ZERO_DIGITS, for a ball that holds zero and lies within 10^-N of
+ * it; otherwise NULL. */
+enum { SKID_ZERO_DIGITS = 20 };
 const char *skid_zero_digits(skid_arena *arena, const arb_t ball, int digits);
 
 #endif

@@ -68,17 +68,18 @@ static skid_exppoly settle(skid_exppoly_ring *ring, skid_exppoly p)
     return ring->failed ? zero : result;
 }
 
-skid_exppoly skid_exppoly_gather(skid_exppoly_ring *ring, const skid_exppoly_term terms[],
-                                 int count)
+/* Any terms: like ones are merged, and coefficients and rates simplified. */
+static skid_exppoly gather(skid_exppoly_ring *ring, const skid_exppoly_term terms[], int count)
 {
     return settle(ring, merge(ring, terms, count));
 }
 
-skid_exppoly skid_exppoly_monomial(skid_exppoly_ring *ring, skid_expr coefficient, int power,
-                                   skid_expr rate)
+/* coefficient t^power exp(rate t) */
+static skid_exppoly monomial(skid_exppoly_ring *ring, skid_expr coefficient, int power,
+                             skid_expr rate)
 {
     const skid_exppoly_term term = {{coefficient, SKID_ZERO}, {rate, SKID_ZERO}, power};
-    return skid_exppoly_gather(ring, &term, 1);
+    return gather(ring, &term, 1);
 }
 
 static skid_exppoly merge_sum(skid_exppoly_ring *ring, const skid_expr factors[],
@@ -104,11 +105,6 @@ skid_exppoly skid_exppoly_combine(skid_exppoly_ring *ring, const skid_expr facto
 skid_exppoly skid_exppoly_add(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b)
 {
     return skid_exppoly_combine(ring, (skid_expr[]){SKID_ONE, SKID_ONE}, (skid_exppoly[]){a, b}, 2);
-}
-
-skid_exppoly skid_exppoly_scale(skid_exppoly_ring *ring, skid_exppoly p, skid_expr factor)
-{
-    return skid_exppoly_combine(ring, &factor, &p, 1);
 }
 
 static skid_exppoly merge_product(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b)
@@ -147,7 +143,7 @@ skid_exppoly skid_exppoly_derive(skid_exppoly_ring *ring, skid_exppoly p)
                 skid_complex_scale(graph, x.coefficient, skid_integer(graph, x.power)), x.rate,
                 x.power - 1};
     }
-    return skid_exppoly_gather(ring, terms, count);
+    return gather(ring, terms, count);
 }
 
 /* Whether two rates differ by gap = 0.  The ring fails if they meet only at the values in use. */
@@ -165,7 +161,9 @@ static bool resonant(skid_exppoly_ring *ring, skid_complex gap)
     return true;
 }
 
-skid_exppoly skid_exppoly_particular(skid_exppoly_ring *ring, skid_complex rate, skid_exppoly f)
+/* The solution of y' = rate y + f that has no term in exp(rate t) alone.  At rate 0 it is the
+ * antiderivative without a constant: minus the integral to infinity, if f decays. */
+static skid_exppoly particular(skid_exppoly_ring *ring, skid_complex rate, skid_exppoly f)
 {
     skid_graph *graph = ring->graph;
     skid_exppoly_term *terms = NULL;
@@ -189,7 +187,7 @@ skid_exppoly skid_exppoly_particular(skid_exppoly_ring *ring, skid_complex rate,
             x.coefficient = skid_complex_scale(graph, x.coefficient, skid_integer(graph, -x.power));
         }
     }
-    return skid_exppoly_gather(ring, terms, count);
+    return gather(ring, terms, count);
 }
 
 static skid_complex at_zero(skid_graph *graph, skid_exppoly p)
@@ -209,7 +207,7 @@ skid_expr skid_exppoly_start(skid_exppoly_ring *ring, skid_exppoly p)
 skid_exppoly skid_exppoly_solve(skid_exppoly_ring *ring, skid_complex rate, skid_exppoly f,
                                 skid_expr start)
 {
-    const skid_exppoly forced = skid_exppoly_particular(ring, rate, f);
+    const skid_exppoly forced = particular(ring, rate, f);
     skid_exppoly_term unforced = {
         skid_complex_sub(ring->graph, skid_complex_real(start), at_zero(ring->graph, forced)), rate,
         0};
@@ -250,7 +248,7 @@ static skid_exppoly fold_pairs(skid_exppoly_ring *ring, skid_exppoly p)
             terms[at] = terms[at - 1];
         terms[at] = x;
     }
-    return skid_exppoly_gather(ring, terms, p.count);
+    return gather(ring, terms, p.count);
 }
 
 /* The factor of exp(decay t). */
@@ -322,7 +320,7 @@ static bool apply_exponential(skid_exppoly *result, skid_exppoly_ring *ring, ski
         terms[k] = (skid_exppoly_term){
             c, circular ? (skid_complex){SKID_ZERO, b} : skid_complex_real(b), 0};
     }
-    *result = skid_exppoly_gather(ring, terms, count);
+    *result = gather(ring, terms, count);
     return true;
 }
 
@@ -348,8 +346,8 @@ static bool apply(skid_exppoly *result, skid_exppoly_ring *ring, skid_op op, ski
     case SKID_OP_DIV:
         if (!is_one_exponential(b))
             return false;
-        b = skid_exppoly_monomial(ring, skid_div(graph, SKID_ONE, b.terms[0].coefficient.re), 0,
-                                  skid_neg(graph, b.terms[0].rate.re));
+        b = monomial(ring, skid_div(graph, SKID_ONE, b.terms[0].coefficient.re), 0,
+                     skid_neg(graph, b.terms[0].rate.re));
         *result = merge_product(ring, a, b);
         return true;
     case SKID_OP_MUL:
@@ -380,7 +378,7 @@ static bool apply_constant(skid_exppoly *result, skid_exppoly_ring *ring, skid_o
     if (!as_constant(&x, a) || !as_constant(&y, b))
         return false;
     const skid_expr value = skid_apply(ring->graph, op, x, skid_op_arity(op) == 2 ? y : SKID_NONE);
-    *result = skid_exppoly_monomial(ring, value, 0, SKID_ZERO);
+    *result = monomial(ring, value, 0, SKID_ZERO);
     return true;
 }
 
@@ -404,23 +402,23 @@ bool skid_exppoly_compose(skid_exppoly *result, skid_exppoly_ring *ring, skid_ex
     for (int k = 0; k < tape.length; k++) {
         const skid_step step = tape.steps[k];
         if (k <= count) {
-            steps[k] = k < count ? values[k] : skid_exppoly_monomial(ring, SKID_ONE, 1, SKID_ZERO);
+            steps[k] = k < count ? values[k] : monomial(ring, SKID_ONE, 1, SKID_ZERO);
         } else if (!varies[k]) { /* simplified once it is used */
             constants[k] = (skid_exppoly_term){skid_complex_real(step.node), origin, 0};
             steps[k] = (skid_exppoly){1, &constants[k]};
         } else {
             skid_exppoly a = steps[step.a], b = step.b < 0 ? zero : steps[step.b];
             if (!is_arithmetic(step.op))
-                a = skid_exppoly_gather(ring, a.terms, a.count);
+                a = gather(ring, a.terms, a.count);
             if (!is_arithmetic(step.op) || step.op == SKID_OP_DIV)
-                b = skid_exppoly_gather(ring, b.terms, b.count);
+                b = gather(ring, b.terms, b.count);
             if (!apply(&steps[k], ring, step.op, a, b) &&
                 !apply_constant(&steps[k], ring, step.op, a, b))
                 return false;
         }
     }
     const skid_exppoly whole = steps[tape.outputs[0]];
-    *result = skid_exppoly_gather(ring, whole.terms, whole.count);
+    *result = gather(ring, whole.terms, whole.count);
     return !ring->failed;
 }
 

@@ -41,24 +41,13 @@ skid_expr skid_exppoly_formula(skid_exppoly_ring *ring, skid_exppoly p);
 /* The real part at time 0. */
 skid_expr skid_exppoly_start(skid_exppoly_ring *ring, skid_exppoly p);
 
-/* coefficient t^power exp(rate t) */
-skid_exppoly skid_exppoly_monomial(skid_exppoly_ring *ring, skid_expr coefficient, int power,
-                                   skid_expr rate);
-/* Any terms: like ones are merged, and coefficients and rates simplified. */
-skid_exppoly skid_exppoly_gather(skid_exppoly_ring *ring, const skid_exppoly_term terms[],
-                                 int count);
 skid_exppoly skid_exppoly_add(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b);
 skid_exppoly skid_exppoly_mul(skid_exppoly_ring *ring, skid_exppoly a, skid_exppoly b);
-/* factor is real and free of time. */
-skid_exppoly skid_exppoly_scale(skid_exppoly_ring *ring, skid_exppoly p, skid_expr factor);
-/* The sum of factors[k] parts[k]. */
+/* The sum of factors[k] parts[k], where each factor is real and free of time. */
 skid_exppoly skid_exppoly_combine(skid_exppoly_ring *ring, const skid_expr factors[],
                                   const skid_exppoly parts[], int count);
 skid_exppoly skid_exppoly_derive(skid_exppoly_ring *ring, skid_exppoly p);
 
-/* The solution of y' = rate y + f that has no term in exp(rate t) alone.  At rate 0 it is the
- * antiderivative without a constant: minus the integral to infinity, if f decays. */
-skid_exppoly skid_exppoly_particular(skid_exppoly_ring *ring, skid_complex rate, skid_exppoly f);
 /* The solution of y' = rate y + f with y(0) = start. */
 skid_exppoly skid_exppoly_solve(skid_exppoly_ring *ring, skid_complex rate, skid_exppoly f,
                                 skid_expr start);

@@ -18,7 +18,7 @@ typedef struct {
     bool special;    /* whether the values in use are a special case, for which alone it holds */
 } skid_limit;
 
-/* In the regime's case, whose conditions it adds to.   */
+/* In the regime's case, whose conditions it adds to. */
 skid_limit skid_limit_of(skid_regime *regime, skid_expr e);
 /* The same for the integral of e from 0 to t. */
 skid_limit skid_limit_of_integral(skid_regime *regime, skid_expr e);

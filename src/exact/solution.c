@@ -1,5 +1,6 @@
 #include "algebra/calculus.h"
 #include "algebra/simplify.h"
+#include "exact/coupling.h"
 #include "exact/search.h"
 
 enum { MAX_DIMENSION = 64, MAX_TREE_SIZE = 20000 };
@@ -24,10 +25,7 @@ static void find_dependencies(skid_search *search)
         for (int j = 0; j < n; j++)
             reaches[i * n + j] =
                 skid_contains(search->graph, search->rates[i], search->variables[j]);
-    for (int k = 0; k < n; k++)
-        for (int i = 0; i < n; i++)
-            for (int j = 0; j < n && reaches[i * n + k]; j++)
-                reaches[i * n + j] |= reaches[k * n + j];
+    skid_coupling_close(reaches, n);
 }
 
 static void replace_in_rates(skid_search *search, skid_expr symbol, skid_expr value)

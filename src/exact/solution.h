@@ -1,5 +1,6 @@
 /* solution.h - closed forms, found from the equations block by block.  Each is accepted only when
- * substituting it back gives zero.  The graph's arena owns everything. */
+ * substituting it back gives zero.  One that holds isolated roots of a polynomial is exact by its
+ * construction, and is only spot-checked, in balls.  The graph's arena owns everything. */
 #ifndef SKID_EXACT_SOLUTION_H
 #define SKID_EXACT_SOLUTION_H
 

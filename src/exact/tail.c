@@ -18,16 +18,6 @@ typedef struct {
     arb_ptr scratch;
 } enclosure;
 
-static skid_signs sign_of(const enclosure *e, skid_expr rate)
-{
-    return skid_sign(e->graph, rate);
-}
-
-static skid_expr tidy(const enclosure *e, skid_expr rate)
-{
-    return skid_number_of(e->graph, rate) ? rate : skid_simplify(e->graph, rate);
-}
-
 /* Times [0, 1]. */
 static void fade(arb_t result, const arb_t x, slong precision)
 {
@@ -42,8 +32,8 @@ static void enclose_sum(enclosure *e, int k, skid_step step)
     arb_ptr x = e->scratch, y = e->scratch + 1;
     arb_set(x, e->balls + step.a);
     arb_set(y, e->balls + step.b);
-    const skid_signs order =
-        sign_of(e, tidy(e, skid_sub(e->graph, e->rates[step.a], e->rates[step.b])));
+    const skid_signs order = skid_sign(
+        e->graph, skid_simplify(e->graph, skid_sub(e->graph, e->rates[step.a], e->rates[step.b])));
     e->rates[k] = e->rates[order == SKID_SIGN_NEGATIVE ? step.b : step.a];
     if (order == SKID_SIGN_NEGATIVE)
         fade(x, x, e->ring.precision);
@@ -58,7 +48,7 @@ static void enclose_sum(enclosure *e, int k, skid_step step)
 static skid_expr slope_of(const enclosure *e, int step)
 {
     const skid_expr slope = skid_diff(e->graph, e->tape.steps[step].node, SKID_TIME);
-    return skid_is_constant(e->graph, slope) ? tidy(e, slope) : SKID_NONE;
+    return skid_is_constant(e->graph, slope) ? skid_simplify(e->graph, slope) : SKID_NONE;
 }
 
 static void value_at_start(arb_t result, const enclosure *e, int step)
@@ -83,7 +73,7 @@ static void add_drift(enclosure *e, int k, const arb_t factor)
 static void enclose_function(enclosure *e, int k, skid_step step)
 {
     const slong precision = e->ring.precision;
-    const skid_signs trend = sign_of(e, e->rates[step.a]);
+    const skid_signs trend = skid_sign(e->graph, e->rates[step.a]);
     const bool within_argument = step.op == SKID_OP_SIN || step.op == SKID_OP_ATAN;
     arb_ptr ball = e->balls + k;
     const skid_expr slope = step.op == SKID_OP_EXP ? slope_of(e, step.a) : SKID_NONE;
@@ -124,7 +114,7 @@ static void enclose_bessel(enclosure *e, int k, skid_step step)
     arb_srcptr nu = e->balls + step.a, a = e->balls + step.b;
     arb_ptr ball = e->balls + k, lead = e->scratch + 1, near = e->scratch + 2, x = e->scratch + 3;
     if (e->varies[step.a] || !arb_is_nonnegative(nu) || !arb_is_positive(a) ||
-        sign_of(e, rate) != SKID_SIGN_NEGATIVE) {
+        skid_sign(e->graph, rate) != SKID_SIGN_NEGATIVE) {
         arb_indeterminate(ball);
         return;
     }
@@ -140,7 +130,7 @@ static void enclose_bessel(enclosure *e, int k, skid_step step)
         arb_rgamma(x, x, precision);
         arb_mul(ball, lead, x, precision);
         arb_mul(ball, ball, near, precision);
-        e->rates[k] = tidy(e, power);
+        e->rates[k] = skid_simplify(e->graph, power);
         return;
     }
     e->ring.apply(ball, SKID_OP_BESSELY, nu, a, &e->ring);
@@ -155,7 +145,7 @@ static void enclose_bessel(enclosure *e, int k, skid_step step)
         arb_div(lead, x, lead, precision);
         arb_neg(lead, lead);
         arb_union(ball, ball, lead, precision);
-        e->rates[k] = tidy(e, skid_neg(e->graph, power));
+        e->rates[k] = skid_simplify(e->graph, skid_neg(e->graph, power));
     }
     arb_mul(ball, ball, near, precision);
     arb_div(ball, ball, near, precision);
@@ -179,13 +169,13 @@ static void enclose_step(enclosure *e, int k)
     case SKID_OP_NEG:
     case SKID_OP_ABS:
     case SKID_OP_MUL:
-        e->rates[k] = tidy(e, skid_add(graph, a, b));
+        e->rates[k] = skid_simplify(e->graph, skid_add(graph, a, b));
         break;
     case SKID_OP_DIV:
-        e->rates[k] = tidy(e, skid_sub(graph, a, b));
+        e->rates[k] = skid_simplify(e->graph, skid_sub(graph, a, b));
         break;
     case SKID_OP_SQRT:
-        e->rates[k] = tidy(e, skid_scale(graph, a, 1, 2));
+        e->rates[k] = skid_simplify(e->graph, skid_scale(graph, a, 1, 2));
         break;
     default:
         if (step.b < 0) {
@@ -196,7 +186,7 @@ static void enclose_step(enclosure *e, int k)
             arb_indeterminate(e->balls + k);
             return;
         }
-        e->rates[k] = tidy(e, skid_mul(graph, a, e->tape.steps[step.b].node));
+        e->rates[k] = skid_simplify(e->graph, skid_mul(graph, a, e->tape.steps[step.b].node));
     }
     e->ring.apply(e->balls + k, step.op, e->balls + step.a, step.b < 0 ? NULL : e->balls + step.b,
                   &e->ring);

@@ -274,7 +274,9 @@ static void find_rates(skid_split *split, const mechanism *c)
     skid_jacobian(split->inverse, graph, undone, m, y, m);
 }
 
-const skid_split *skid_split_by_momenta(const skid_system *system, const skid_model *model)
+/* NULL unless all terms in 1/eps come from frictions and dampers that are free of the speeds, on
+ * slips that can always be solved for. */
+static const skid_split *split_by_momenta(const skid_system *system, const skid_model *model)
 {
     if (system->small == SKID_NONE || model->kinetic == SKID_NONE || system->invariant_count > 0)
         return NULL;
@@ -310,6 +312,6 @@ skid_status skid_split_of_model(const skid_split **split, const skid_system *sys
     int speeds = 0;
     for (int i = 0; i < system->dimension; i++)
         speeds += system->kinds[i] == SKID_VARIABLE_SPEED;
-    *split = speeds >= MANY_SPEEDS ? skid_split_by_momenta(system, model) : NULL;
+    *split = speeds >= MANY_SPEEDS ? split_by_momenta(system, model) : NULL;
     return *split ? SKID_OK : skid_split_find(split, system, diag);
 }

@@ -9,12 +9,8 @@
 #include "mechanics/model.h"
 #include "perturb/split.h"
 
-/* system is the model's, or its reduced part, in the small parameter.  NULL unless all terms in
- * 1/eps come from frictions and dampers that are free of the speeds, on slips that can always be
- * solved for. */
-const skid_split *skid_split_by_momenta(const skid_system *system, const skid_model *model);
-
-/* By momenta if the mechanism has many speeds and they serve, and otherwise by skid_split_find. */
+/* By momenta if the mechanism has many speeds and they serve, and otherwise by skid_split_find.
+ * system is the model's, or its reduced part, in the small parameter. */
 skid_status skid_split_of_model(const skid_split **split, const skid_system *system,
                                 const skid_model *model, skid_diag *diag);
 

@@ -5,6 +5,7 @@
 #include "algebra/calculus.h"
 #include "algebra/number.h"
 #include "algebra/simplify.h"
+#include "exact/coupling.h"
 #include "exact/linear.h"
 
 /* Each division by a gap between rates this small costs a term five bits. */
@@ -68,41 +69,14 @@ skid_expr skid_scope_prune(const skid_scope *scope, skid_expr symbol)
     return k >= 0 && scope->values[k].count == 0 ? SKID_ZERO : symbol;
 }
 
-/* reach[i * n + j]: whether the rate of i holds j, directly or through others. */
-static bool *find_reach(skid_arena *arena, const skid_expr jacobian[], int n)
-{
-    bool *reach = SKID_NEW(arena, bool, (size_t)n *n);
-    for (int k = 0; k < n * n; k++)
-        reach[k] = jacobian[k] != SKID_ZERO || k / n == k % n;
-    for (int via = 0; via < n; via++)
-        for (int i = 0; i < n; i++)
-            for (int j = 0; j < n && reach[i * n + via]; j++)
-                reach[i * n + j] |= reach[via * n + j];
-    return reach;
-}
-
-/* A variable reaches more than any in an earlier block that it depends on. */
 static void order_blocks(skid_blocks *blocks)
 {
     skid_arena *arena = blocks->scope->ring.arena;
-    const int n = blocks->count;
-    const bool *reach = find_reach(arena, blocks->jacobian, n);
-    int *reached = SKID_NEW(arena, int, n);
-    for (int k = 0; k < n * n; k++)
-        reached[k / n] += reach[k];
-
-    for (int size = 1; size <= n; size++)
-        for (int i = 0; i < n; i++) {
-            if (reached[i] != size)
-                continue;
-            block b = {0};
-            for (int j = 0; j < n; j++)
-                if (reach[i * n + j] && reach[j * n + i]) {
-                    SKID_APPEND(arena, b.members, b.size, j);
-                    reached[j] = 0;
-                }
-            SKID_APPEND(arena, blocks->blocks, blocks->block_count, b);
-        }
+    const skid_coupling coupling = skid_coupling_find(arena, blocks->jacobian, blocks->count);
+    for (int k = 0; k < coupling.block_count; k++)
+        SKID_APPEND(arena, blocks->blocks, blocks->block_count,
+                    (block){.size = coupling.firsts[k + 1] - coupling.firsts[k],
+                            .members = coupling.order + coupling.firsts[k]});
 }
 
 static bool is_linear(const skid_blocks *blocks, const block *b, const skid_expr variables[])

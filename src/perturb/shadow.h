@@ -86,9 +86,6 @@ typedef struct {
 /* Whether a variable belongs to a group.  States that are neither kind belong to both. */
 bool skid_shadow_covers(const skid_system *system, int variable, int group);
 
-/* The slow equations at eps = 0; NULL if the fast variables are not explicit there. */
-skid_system *skid_split_ideal(const skid_split *split);
-
 /* Each of these fills in only what is still open, and what it can decide. */
 
 /* From an expansion of order 1 of the reduced variables or of all, if its outer terms are closed.

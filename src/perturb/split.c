@@ -397,3 +397,21 @@ skid_status skid_split_find(const skid_split **split, const skid_system *system,
     skid_arena_clear(&arena);
     return status;
 }
+
+skid_system *skid_split_ideal(const skid_split *split)
+{
+    if (split->fast > 0 && !split->critical)
+        return NULL;
+    const skid_system *whole = split->system;
+    skid_graph *graph = whole->graph;
+    skid_system *ideal = SKID_COPY(skid_graph_arena(graph), whole, 1);
+    ideal->dimension = ideal->reduced = split->slow;
+    ideal->output_count = ideal->invariant_count = 0;
+    ideal->projection = NULL;
+    ideal->rates = SKID_NEW(skid_graph_arena(graph), skid_expr, split->slow);
+    skid_substitute_all(ideal->rates, graph, split->regular, split->slow,
+                        whole->variables + split->slow, split->critical, split->fast);
+    skid_substitute_all(ideal->rates, graph, ideal->rates, split->slow, &split->small,
+                        (skid_expr[]){SKID_ZERO}, 1);
+    return ideal;
+}

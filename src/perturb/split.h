@@ -38,6 +38,9 @@ typedef struct {
  * Fails with SKID_CANNOT and the reason where there is no small parameter or no such form. */
 skid_status skid_split_find(const skid_split **split, const skid_system *system, skid_diag *diag);
 
+/* The slow equations at eps = 0; NULL if the fast variables are not explicit there. */
+skid_system *skid_split_ideal(const skid_split *split);
+
 /* For the builders of a split: one whose formulas are all zero; and its system's rates and starts,
  * once the rest has been filled in. */
 skid_split *skid_split_new(const skid_system *original, int fast);

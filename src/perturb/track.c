@@ -67,15 +67,15 @@ static bool evaluate_at(double results[], const skid_tape *tape, const skid_cons
     arb_set_d(inputs + constants->count, time);
     skid_ring_evaluate(outputs, tape, inputs, &ring);
 
-    bool exact = true;
+    bool accurate = true;
     for (int k = 0; k < tape->output_count; k++) {
         const arb_struct *x = outputs + k;
         const bool is_zero = arb_contains_zero(x) && mag_cmp_2exp_si(arb_radref(x), -110) < 0;
         results[k] = is_zero ? 0 : arb_is_finite(x) ? arf_get_d(arb_midref(x), ARF_RND_NEAR) : NAN;
-        exact = exact && (is_zero || arb_rel_accuracy_bits(x) >= 55);
+        accurate = accurate && (is_zero || arb_rel_accuracy_bits(x) >= 55);
     }
     skid_arena_clear(&arena);
-    return exact;
+    return accurate;
 }
 
 static void evaluate(double results[], const skid_tape *tape, const skid_constants *constants,

@@ -23,11 +23,6 @@ struct skid_cauchy {
     mag_ptr spreads;
 };
 
-static bool is_used_constant(const skid_tape *tape, const bool varies[], int step)
-{
-    return step >= tape->input_count && !varies[step];
-}
-
 /* The inputs, followed by the largest constant parts of the formulas, which are evaluated once. */
 static int add_constants(skid_expr **all, skid_arena *arena, const skid_tape *tape)
 {
@@ -45,7 +40,7 @@ static int add_constants(skid_expr **all, skid_arena *arena, const skid_tape *ta
     int count = 0;
     *all = SKID_NEW(arena, skid_expr, tape->length);
     for (int k = 0; k < tape->length; k++)
-        if (k < tape->input_count || (wanted[k] && is_used_constant(tape, varies, k)))
+        if (k < tape->input_count || (wanted[k] && !varies[k]))
             (*all)[count++] = tape->steps[k].node;
     return count;
 }

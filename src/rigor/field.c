@@ -6,43 +6,6 @@
 
 #include "algebra/calculus.h"
 
-/* needs[i n + j] says whether variable i depends on j, through any chain. */
-static bool *find_needs(skid_arena *arena, const skid_expr jacobian[], int n)
-{
-    bool *needs = SKID_NEW(arena, bool, n *n);
-    for (int k = 0; k < n * n; k++)
-        needs[k] = k / n == k % n || jacobian[k] != SKID_ZERO;
-    for (int through = 0; through < n; through++)
-        for (int k = 0; k < n * n; k++)
-            needs[k] |= needs[k / n * n + through] && needs[through * n + k % n];
-    return needs;
-}
-
-/* A block needs more variables than any block that it needs. */
-static void find_blocks(skid_field *field, skid_arena *arena)
-{
-    const int n = field->dimension;
-    const bool *needs = find_needs(arena, field->formulas, n);
-    int *counts = SKID_NEW(arena, int, n), placed = 0;
-    for (int k = 0; k < n * n; k++)
-        counts[k / n] += needs[k];
-    field->order = SKID_NEW(arena, int, n);
-    field->firsts = SKID_NEW(arena, int, n + 1);
-    for (int count = 1; count <= n; count++)
-        for (int i = 0; i < n; i++) {
-            if (counts[i] != count)
-                continue;
-            const int first = placed;
-            for (int j = 0; j < n; j++)
-                if (needs[i * n + j] && needs[j * n + i]) {
-                    field->order[placed++] = j;
-                    counts[j] = 0;
-                }
-            field->firsts[++field->block_count] = placed;
-            field->largest_block = FLINT_MAX(field->largest_block, placed - first);
-        }
-}
-
 skid_field *skid_field_new(skid_arena *arena, const skid_system *system)
 {
     const int n = system->dimension, entries = n * n;
@@ -62,7 +25,7 @@ skid_field *skid_field_new(skid_arena *arena, const skid_system *system)
         skid_tape_make(arena, field->graph, field->inputs, n + 1, field->formulas, entries);
     field->values = SKID_NEW(arena, double, field->tape.length);
     skid_tape_load(field->values, &field->tape);
-    find_blocks(field, arena);
+    field->coupling = skid_coupling_find(arena, field->formulas, n);
     return field;
 }
 

@@ -5,6 +5,7 @@
 
 #include "algebra/system.h"
 #include "algebra/tape.h"
+#include "exact/coupling.h"
 
 typedef struct {
     skid_graph *graph;
@@ -13,10 +14,7 @@ typedef struct {
     skid_expr *formulas; /* the Jacobian by rows, then the rates */
     const skid_expr *rates;
 
-    /* The variables in an order that makes the Jacobian block triangular: block k is
-     * order[firsts[k]] up to order[firsts[k + 1] - 1], and depends on no later one. */
-    int block_count, largest_block, *order, *firsts;
-
+    skid_coupling coupling;
     skid_tape tape;
     double *values;
 } skid_field;

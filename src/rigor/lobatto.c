@@ -50,22 +50,24 @@ skid_lobatto *skid_lobatto_new(skid_arena *arena, skid_field *field, int degree,
     const int n = field->dimension, count = degree + 1, square = count * count;
     const int unknowns = n * degree, entries = count * n * n;
     skid_lobatto *c = SKID_NEW(arena, skid_lobatto, 1);
-    *c = (skid_lobatto){.field = field,
-                        .degree = degree,
-                        .precision = precision,
-                        .nodes = SKID_NEW(arena, double, count),
-                        .to_rates = skid_arb_vector(arena, square),
-                        .to_coefficients = skid_arb_vector(arena, square),
-                        .jacobians = SKID_NEW(arena, double, entries),
-                        .rates = SKID_NEW(arena, double, square),
-                        .row_scales = SKID_NEW(arena, double, unknowns),
-                        .work = SKID_NEW(arena, double, unknowns),
-                        .blocks = SKID_NEW(arena, struct skid_lobatto_block, field->block_count)};
+    *c = (skid_lobatto){
+        .field = field,
+        .degree = degree,
+        .precision = precision,
+        .nodes = SKID_NEW(arena, double, count),
+        .to_rates = skid_arb_vector(arena, square),
+        .to_coefficients = skid_arb_vector(arena, square),
+        .jacobians = SKID_NEW(arena, double, entries),
+        .rates = SKID_NEW(arena, double, square),
+        .row_scales = SKID_NEW(arena, double, unknowns),
+        .work = SKID_NEW(arena, double, unknowns),
+        .blocks = SKID_NEW(arena, struct skid_lobatto_block, field->coupling.block_count)};
     for (int j = 0; j < count; j++)
         c->nodes[j] = ldexp(round(ldexp(-cos(M_PI * j / degree), 30)), -30);
     find_basis(c);
-    for (int k = 0; k < field->block_count; k++) {
-        const size_t size = (size_t)(field->firsts[k + 1] - field->firsts[k]) * (size_t)degree;
+    for (int k = 0; k < field->coupling.block_count; k++) {
+        const size_t size =
+            (size_t)(field->coupling.firsts[k + 1] - field->coupling.firsts[k]) * (size_t)degree;
         double *data = skid_arena_alloc(arena, size * size, sizeof *data);
         c->blocks[k].factors = gsl_matrix_view_array(data, size, size);
         c->blocks[k].pivots = (gsl_permutation){size, SKID_NEW(arena, size_t, size)};
@@ -75,9 +77,9 @@ skid_lobatto *skid_lobatto_new(skid_arena *arena, skid_field *field, int degree,
 
 static bool factor_block(skid_lobatto *c, int block)
 {
-    const int n = c->field->dimension, degree = c->degree, first = c->field->firsts[block];
-    const int members = c->field->firsts[block + 1] - first, size = members * degree;
-    const int *order = c->field->order + first;
+    const int n = c->field->dimension, degree = c->degree, first = c->field->coupling.firsts[block];
+    const int members = c->field->coupling.firsts[block + 1] - first, size = members * degree;
+    const int *order = c->field->coupling.order + first;
     gsl_matrix *factors = &c->blocks[block].factors.matrix;
     gsl_matrix_set_zero(factors);
     for (int r = 0; r < size; r++) {
@@ -103,7 +105,7 @@ static bool factor_block(skid_lobatto *c, int block)
 
 bool skid_lobatto_factor(skid_lobatto *c)
 {
-    for (int block = 0; block < c->field->block_count; block++)
+    for (int block = 0; block < c->field->coupling.block_count; block++)
         if (!factor_block(c, block))
             return false;
     return true;
@@ -111,10 +113,10 @@ bool skid_lobatto_factor(skid_lobatto *c)
 
 void skid_lobatto_solve(double values[], skid_lobatto *c)
 {
-    const int n = c->field->dimension, degree = c->degree, *order = c->field->order;
-    for (int block = 0; block < c->field->block_count; block++) {
-        const int first = c->field->firsts[block];
-        const int size = (c->field->firsts[block + 1] - first) * degree;
+    const int n = c->field->dimension, degree = c->degree, *order = c->field->coupling.order;
+    for (int block = 0; block < c->field->coupling.block_count; block++) {
+        const int first = c->field->coupling.firsts[block];
+        const int size = (c->field->coupling.firsts[block + 1] - first) * degree;
         for (int r = 0; r < size; r++) {
             const int i = order[first + r / degree], place = r % degree;
             const double *row = c->jacobians + ((place + 1) * n + i) * (ptrdiff_t)n;

@@ -264,7 +264,7 @@ static bool is_stiff(const skid_stepper *s, double rate, double remaining)
     return s->previous_radius > 0 &&
            16 * fmin(s->radius, 2 * s->previous_radius) * rate > s->degree &&
            (s->collocated || remaining * rate > s->degree * (1 + s->degree / 16.0)) &&
-           s->field->largest_block * collocation_degree(s) <= MOST_UNKNOWNS;
+           s->field->coupling.largest_block * collocation_degree(s) <= MOST_UNKNOWNS;
 }
 
 double skid_stepper_propose(arb_poly_struct step[], skid_stepper *s, arb_srcptr state,

@@ -20,15 +20,10 @@ static bool same_rate(skid_complex a, skid_complex b)
     return a.re == b.re && a.im == b.im;
 }
 
-static skid_expr tidy(skid_graph *graph, skid_expr e)
-{
-    return skid_number_of(graph, e) ? e : skid_simplify(graph, e);
-}
-
 /* Only the term's rate and its value are filled in. */
 static skid_sum_term find_rate(skid_sum_context *c, skid_complex rate)
 {
-    rate = (skid_complex){tidy(c->graph, rate.re), tidy(c->graph, rate.im)};
+    rate = (skid_complex){skid_simplify(c->graph, rate.re), skid_simplify(c->graph, rate.im)};
     for (int k = 0; k < c->rate_count; k++)
         if (same_rate(c->rates[k].rate, rate))
             return c->rates[k];

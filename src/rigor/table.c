@@ -11,8 +11,6 @@
 #include "rigor/enclosure.h"
 #include "rigor/identity.h"
 
-enum { FLOOR_DIGITS = 20 /* past those asked for, as in skid_zero_digits */ };
-
 typedef struct {
     double time;
     int index;
@@ -105,7 +103,7 @@ static const char *cell_text(slong *missing, skid_arena *arena, const table *t, 
     text = skid_zero_digits(arena, about_zero, t->digits);
     const slong lacking =
         arb_contains_zero(value)
-            ? (slong)mag_get_d_log2_approx(size) + skid_digits_bits(t->digits + FLOOR_DIGITS)
+            ? (slong)mag_get_d_log2_approx(size) + skid_digits_bits(t->digits + SKID_ZERO_DIGITS)
             : skid_digits_bits(t->digits) - arb_rel_accuracy_bits(value);
     *missing = FLINT_MAX(*missing, text ? 0 : lacking);
     return text;
