@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "base/limits.h"
 #include "cli/command.h"
 #include "render/csv.h"
@@ -69,10 +67,9 @@ static skid_status run(cli_call *call)
     SKID_TRY(cli_integer(&r.order, call, "--order", 0, SKID_MAX_ORDER));
     SKID_TRY(skid_study_method(&r.method, call->study, cli_value(call, "--method")));
     SKID_TRY(cli_times(&r.times, call, false));
-    for (int row = r.times.list ? 0 : FLINT_MAX(r.times.count - 1, 0); row < r.times.count; row++)
-        r.last = fmax(r.last, skid_times_double(&r.times, row));
+    r.last = cli_last_time(&r.times);
 
-    if (r.times.count > 0 && cli_count(call, "--format") + cli_count(call, "--json") == 0)
+    if (r.times.count > 0 && !cli_has_format(call))
         return write_table(call, &r);
     skid_page *page = skid_page_new(call->graph);
     const skid_scales *scales;

@@ -15,7 +15,7 @@ static skid_status run(cli_call *call)
     const skid_solution *solution;
     SKID_TRY(skid_study_solve(&solution, call->study, false));
     if (times.count > 0) {
-        if (cli_count(call, "--format") + cli_count(call, "--json") > 0)
+        if (cli_has_format(call))
             skid_diag_note(
                 call->diag,
                 "a table is always CSV; the formats are for the formulas, without times");

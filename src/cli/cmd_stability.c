@@ -1,25 +1,8 @@
-#include <string.h>
-
 #include "cli/plot.h"
 #include "render/stability.h"
 
 enum { CHART_POINTS = 21, LOCUS_POINTS = 300 };
 enum { LOCUS, GROWTH, CHART };
-
-static skid_status read_axes(skid_axis **axes, int *count, cli_call *call)
-{
-    for (int k = 0; k < cli_count(call, "--vary"); k++) {
-        const char **parts;
-        const int part_count = cli_split(&parts, call, cli_value_at(call, "--vary", k), ',');
-        for (int j = 0; j < part_count; j++) {
-            cli_range r;
-            SKID_TRY(cli_range_parse(&r, call, "--vary", parts[j]));
-            SKID_APPEND(skid_graph_arena(call->graph), *axes, *count,
-                        (skid_axis){r.name, r.low, r.high, r.count, r.logarithmic});
-        }
-    }
-    return SKID_OK;
-}
 
 static skid_status plot(cli_call *call, const char *polynomial, skid_axis axes[], int count,
                         skid_chart *chart)
@@ -56,8 +39,9 @@ static skid_status write_chart(skid_chart *chart, cli_call *call, const char *po
     for (int k = 0; k < count; k++)
         axes[k].count = axes[k].count ? axes[k].count : CHART_POINTS;
     SKID_TRY(skid_study_chart(chart, call->study, polynomial, axes, count));
-    const char *format = cli_value(call, "--format");
-    if (cli_count(call, "--json") > 0 || (format && strcmp(format, "text") != 0)) {
+    skid_format format;
+    SKID_TRY(cli_format(&format, call));
+    if (format != SKID_FORMAT_TEXT) {
         skid_page *page = skid_page_new(call->graph);
         skid_render_chart(page, call->graph, chart);
         return cli_write_page(call, page);
@@ -93,9 +77,9 @@ static skid_status run_command(cli_call *call)
     const char *polynomial = cli_value(call, "--polynomial");
     if (!polynomial == !skid_study_source(call->study))
         return skid_diag_usage(call->diag, "stability takes either a model or --polynomial");
-    skid_axis *axes = NULL;
-    int count = 0;
-    SKID_TRY(read_axes(&axes, &count, call));
+    skid_axis *axes;
+    int count;
+    SKID_TRY(cli_axes(&axes, &count, call));
     skid_chart chart = {0};
     if (count > 1 || (count == 1 && axes[0].count > 0))
         SKID_TRY(write_chart(&chart, call, polynomial, axes, count));

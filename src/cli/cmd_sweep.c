@@ -9,40 +9,22 @@
 
 enum { MOST_JOBS = 1024, MOST_SHARDS = 1000000, MOST_PLOTTED = 250000 };
 
-/* The names given to an option, which may be repeated or take a list. */
-static int read_names(const char ***names, cli_call *call, const char *option)
-{
-    int count = 0;
-    for (int k = 0; k < cli_count(call, option); k++) {
-        const char **parts;
-        const int part_count = cli_split(&parts, call, cli_value_at(call, option, k), ',');
-        for (int j = 0; j < part_count; j++)
-            SKID_APPEND(skid_graph_arena(call->graph), *names, count, parts[j]);
-    }
-    return count;
-}
-
 static skid_status read_request(skid_sweep_request *request, cli_call *call)
 {
-    const char **ranges = NULL;
-    const int count = read_names(&ranges, call, "--vary");
     skid_expr until = SKID_NONE;
     SKID_TRY(cli_number(&until, call, "--until"));
-    if (count == 0 || until == SKID_NONE)
+    if (cli_count(call, "--vary") == 0 || until == SKID_NONE)
         return skid_diag_usage(call->diag, "sweep needs --vary NAME=LO:HI:N and --until T");
 
-    skid_axis *axes = SKID_NEW(skid_graph_arena(call->graph), skid_axis, count);
-    for (int k = 0; k < count; k++) {
-        cli_range range;
-        SKID_TRY(cli_range_parse(&range, call, "--vary", ranges[k]));
-        axes[k] = (skid_axis){range.name, range.low, range.high, range.count, range.logarithmic};
-    }
+    skid_axis *axes;
+    int count;
+    SKID_TRY(cli_axes(&axes, &count, call));
     *request = (skid_sweep_request){.axis_count = count,
                                     .axes = axes,
                                     .until = skid_value_double(call->graph, until),
                                     .reactions = cli_count(call, "--reactions") > 0};
-    request->mean_count = read_names(&request->means, call, "--mean");
-    request->peak_count = read_names(&request->peaks, call, "--max");
+    request->mean_count = cli_values(&request->means, call, "--mean");
+    request->peak_count = cli_values(&request->peaks, call, "--max");
     return SKID_OK;
 }
 

@@ -38,9 +38,9 @@ static skid_status read_values(skid_verify_grid *grid, cli_call *call)
 {
     if (!cli_value(call, "--vary"))
         return SKID_OK;
-    cli_range range;
+    skid_axis range;
     const skid_split *split;
-    SKID_TRY(cli_range_parse(&range, call, "--vary", cli_value(call, "--vary")));
+    SKID_TRY(cli_axis(&range, call, cli_value(call, "--vary")));
     SKID_TRY(skid_study_split(&split, call->study, grid->options.all));
     const char *small = skid_symbol_of(call->graph, split->small)->name;
     if (strcmp(range.name, small) != 0 || range.count == 0 || cli_count(call, "--vary") > 1) {
@@ -72,14 +72,9 @@ static skid_status read_options(skid_verify_options *options, cli_call *call)
     return SKID_OK;
 }
 
-static void show_progress(void *call, double done, double total)
-{
-    cli_progress(call, done, total);
-}
-
 static skid_status write_result(cli_call *call, const skid_verification_table *table, bool single)
 {
-    if (!single && cli_count(call, "--format") + cli_count(call, "--json") == 0) {
+    if (!single && !cli_has_format(call)) {
         skid_csv csv = {0};
         SKID_TRY(cli_open_table(&csv.stream, call, false));
         skid_render_verification_csv(&csv, call->graph, table);
@@ -107,7 +102,7 @@ static skid_status plot(cli_call *call, const skid_verification_table *table)
 static skid_status run(cli_call *call)
 {
     skid_verify_grid grid = {
-        .options = skid_verify_defaults(), .progress = show_progress, .context = call};
+        .options = skid_verify_defaults(), .progress = cli_progress, .context = call};
     skid_expr limit = SKID_NONE;
     SKID_TRY(read_options(&grid.options, call));
     SKID_TRY(read_orders(&grid, call));

@@ -5,6 +5,7 @@
 
 #include "algebra/times.h"
 #include "render/page.h"
+#include "simulate/grid.h"
 #include "study/study.h"
 
 typedef struct {
@@ -67,24 +68,29 @@ skid_status cli_choice(int *result, cli_call *call, const char *option, const ch
 /* Splits at the separators outside brackets, and trims; returns the count. */
 int cli_split(const char ***parts, cli_call *call, const char *text, char separator);
 
-/* NAME=LO:HI or NAME=LO:HI:N[:log], with constant formulas for LO and HI. */
-typedef struct {
-    const char *name;
-    skid_expr low, high;
-    int count; /* 0 if not given */
-    bool logarithmic;
-} cli_range;
+/* The values of an option that may be repeated or take a list with commas; returns the count. */
+int cli_values(const char ***values, cli_call *call, const char *option);
 
-skid_status cli_range_parse(cli_range *range, cli_call *call, const char *option, const char *text);
+/* One range of --vary: NAME=LO:HI, which leaves the count 0, or NAME=LO:HI:N[:log]. */
+skid_status cli_axis(skid_axis *axis, cli_call *call, const char *text);
+/* Every range of --vary. */
+skid_status cli_axes(skid_axis **axes, int *count, cli_call *call);
 
 /* The times asked for; count is 0 if none were.  --until alone gives 100 steps. */
 skid_status cli_times(skid_times *times, cli_call *call, bool allow_infinity);
+/* The latest of them that is finite; 0 if there is none. */
+double cli_last_time(const skid_times *times);
 
 skid_status cli_format(skid_format *format, cli_call *call);
+/* Whether --format or --json was given. */
+bool cli_has_format(const cli_call *call);
 /* Writes to -o or standard output. */
 skid_status cli_write_text(cli_call *call, const char *bytes, size_t length);
 /* Writes the page in the format asked for, to -o or standard output. */
 skid_status cli_write_page(cli_call *call, skid_page *page);
+/* Whether the path is a device or a pipe.  Those are written in place, since renaming would replace
+ * them. */
+bool cli_is_special(const char *path);
 /* Writes a file whole or not at all. */
 skid_status cli_write_file(cli_call *call, const char *path, const char *bytes, size_t length);
 /* Makes a folder and those above it. */
@@ -94,7 +100,8 @@ skid_status cli_make_folder(cli_call *call, const char *path);
  * with status 0 or 1.  With append, what PATH.part holds is kept. */
 skid_status cli_open_table(FILE **stream, cli_call *call, bool append);
 
-/* Shows done of total on standard error, if that is a terminal. */
-void cli_progress(cli_call *call, double done, double total);
+/* Shows done of total on standard error, if that is a terminal.  context is the cli_call, so that
+ * this can be an analysis's callback. */
+void cli_progress(void *context, double done, double total);
 
 #endif

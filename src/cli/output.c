@@ -61,8 +61,7 @@ static skid_status write_failure(cli_call *call, const char *path, int error)
                           "cannot write %s: %s", path, strerror(error ? error : EIO));
 }
 
-/* A device or a pipe is written in place, since renaming would replace it. */
-static bool is_special(const char *path)
+bool cli_is_special(const char *path)
 {
     struct stat status;
     return strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/dev/std", 8) == 0 ||
@@ -110,7 +109,7 @@ static int put_in_place(const char *temporary, const char *path)
 skid_status cli_write_file(cli_call *call, const char *path, const char *bytes, size_t length)
 {
     SKID_TRY(protect_model(call, path));
-    const bool in_place = is_special(path);
+    const bool in_place = cli_is_special(path);
     const char *target = in_place ? path : destination(call, path);
     if (!in_place)
         unfinished =
@@ -153,19 +152,6 @@ static const char *output_path(const cli_call *call)
     return path && strcmp(path, "-") != 0 ? path : NULL;
 }
 
-skid_status cli_format(skid_format *format, cli_call *call)
-{
-    const bool wants_json = cli_count(call, "--json") > 0;
-    int choice = wants_json ? SKID_FORMAT_JSON : SKID_FORMAT_TEXT;
-    SKID_TRY(
-        cli_choice(&choice, call, "--format", skid_format_names, SKID_COUNT(skid_format_names)));
-    *format = (skid_format)choice;
-    if (wants_json && *format != SKID_FORMAT_JSON)
-        return skid_diag_usage(call->diag, "--json and --format %s ask for different things",
-                               skid_format_names[choice]);
-    return SKID_OK;
-}
-
 skid_status cli_write_text(cli_call *call, const char *bytes, size_t length)
 {
     if (output_path(call))
@@ -192,7 +178,7 @@ skid_status cli_open_table(FILE **stream, cli_call *call, bool append)
     if (!(output->path = output_path(call)))
         return SKID_OK;
     SKID_TRY(protect_model(call, output->path));
-    if (!is_special(output->path))
+    if (!cli_is_special(output->path))
         output->partial = skid_arena_printf(skid_graph_arena(call->graph), "%s.part", output->path);
     *stream = output->table =
         fopen(output->partial ? output->partial : output->path, append ? "ab" : "wb");
@@ -228,9 +214,9 @@ skid_status cli_output_finish(cli_call *call, skid_status status)
     return status;
 }
 
-void cli_progress(cli_call *call, double done, double total)
+void cli_progress(void *context, double done, double total)
 {
-    struct cli_output *output = output_of(call);
+    struct cli_output *output = output_of(context);
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);
     const double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;

@@ -1,7 +1,6 @@
 #include "cli/plot.h"
 
 #include <errno.h>
-#include <math.h>
 #include <spawn.h>
 #include <string.h>
 #include <strings.h>
@@ -133,16 +132,6 @@ skid_status cli_plot_write(cli_call *call, const skid_figure *figure)
     return status;
 }
 
-/* The last finite time that was asked for; 0 if there is none. */
-static double last_time(const skid_times *times)
-{
-    double last = 0;
-    for (int k = times->list ? 0 : FLINT_MAX(times->count - 1, 0); k < times->count; k++)
-        if (isfinite(skid_times_double(times, k)))
-            last = fmax(last, skid_times_double(times, k));
-    return last;
-}
-
 skid_status cli_plot_motion(cli_call *call)
 {
     static const struct {
@@ -170,8 +159,8 @@ skid_status cli_plot_motion(cli_call *call)
         SKID_TRY(cli_integer(&what.order, call, "--order", 0, SKID_MAX_ORDER));
         SKID_TRY(skid_study_method(&what.method, call->study, cli_value(call, "--method")));
     }
-    what.until = last_time(&times) > 0 || views[k].draw == skid_draw_diagram
-                     ? last_time(&times)
+    what.until = cli_last_time(&times) > 0 || views[k].draw == skid_draw_diagram
+                     ? cli_last_time(&times)
                      : skid_study_span(call->study);
     const bool lacks_points =
         views[k].draw == skid_draw_tracks && model->point_count == 0 && !cli_value(call, "--view");

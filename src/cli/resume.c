@@ -5,7 +5,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "algebra/number.h"
@@ -20,7 +19,7 @@ static json_t *describe_axis(skid_graph *graph, const skid_axis *axis)
         skid_value_double(graph, axis->high), "count", axis->count, "log", axis->logarithmic);
 }
 
-/* Everything that the rows depend on, except what the header shows. */
+/* Everything that the rows depend on. */
 static json_t *describe(const cli_sweep_file *file)
 {
     const cli_call *call = file->call;
@@ -216,9 +215,7 @@ static skid_status lock_record(cli_sweep_file *file, const char *path)
 
 static bool names_a_file(const char *path)
 {
-    struct stat found;
-    return path && strcmp(path, "-") != 0 && strncmp(path, "/dev/fd/", 8) != 0 &&
-           strncmp(path, "/dev/std", 8) != 0 && (stat(path, &found) != 0 || S_ISREG(found.st_mode));
+    return path && strcmp(path, "-") != 0 && !cli_is_special(path);
 }
 
 skid_status cli_sweep_open(cli_sweep_file *file)

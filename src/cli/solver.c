@@ -2,11 +2,6 @@
 
 #include "algebra/number.h"
 
-static void show_progress(void *call, double done, double total)
-{
-    cli_progress(call, done, total);
-}
-
 static skid_status read_tolerance(double *tolerance, cli_call *call)
 {
     const double least = 1e-16, most = 0.1;
@@ -34,7 +29,7 @@ skid_status cli_solver_options(skid_flow_options *options, cli_call *call)
     SKID_TRY(cli_choice(&policy, call, "--compile", policies, SKID_COUNT(policies)));
     options->solver = (skid_solver)solver;
     options->compile = (skid_compile_policy)policy;
-    options->progress = show_progress;
+    options->progress = cli_progress;
     options->progress_context = call;
     return SKID_OK;
 }

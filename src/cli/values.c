@@ -1,4 +1,4 @@
-/* The values of options: numbers, choices, ranges and times. */
+/* The values of options: numbers, choices, ranges, times and formats. */
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
@@ -88,8 +88,22 @@ int cli_split(const char ***parts, cli_call *call, const char *text, char separa
     }
 }
 
-skid_status cli_range_parse(cli_range *range, cli_call *call, const char *option, const char *text)
+int cli_values(const char ***values, cli_call *call, const char *option)
 {
+    int count = 0;
+    *values = NULL;
+    for (int k = 0; k < cli_count(call, option); k++) {
+        const char **parts;
+        const int part_count = cli_split(&parts, call, cli_value_at(call, option, k), ',');
+        for (int j = 0; j < part_count; j++)
+            SKID_APPEND(skid_graph_arena(call->graph), *values, count, parts[j]);
+    }
+    return count;
+}
+
+skid_status cli_axis(skid_axis *axis, cli_call *call, const char *text)
+{
+    const char *const option = "--vary";
     const char **sides, **parts = NULL;
     const int count =
         cli_split(&sides, call, text, '=') == 2 ? cli_split(&parts, call, sides[1], ':') : 0;
@@ -97,14 +111,24 @@ skid_status cli_range_parse(cli_range *range, cli_call *call, const char *option
         return skid_diag_usage(call->diag,
                                "%s takes NAME=LO:HI, NAME=LO:HI:N or NAME=LO:HI:N:log, not '%s'",
                                option, text);
-    *range = (cli_range){.name = sides[0], .logarithmic = count == 4};
-    SKID_TRY(skid_study_number(&range->low, call->study, option, parts[0]));
-    SKID_TRY(skid_study_number(&range->high, call->study, option, parts[1]));
-    if (range->logarithmic && skid_sign(call->graph, skid_mul(call->graph, range->low,
-                                                              range->high)) != SKID_SIGN_POSITIVE)
+    *axis = (skid_axis){.name = sides[0], .logarithmic = count == 4};
+    SKID_TRY(skid_study_number(&axis->low, call->study, option, parts[0]));
+    SKID_TRY(skid_study_number(&axis->high, call->study, option, parts[1]));
+    if (axis->logarithmic &&
+        skid_sign(call->graph, skid_mul(call->graph, axis->low, axis->high)) != SKID_SIGN_POSITIVE)
         return skid_diag_usage(call->diag, "%s %s: a logarithmic range cannot reach or cross 0",
                                option, text);
-    return count > 2 ? whole_number(&range->count, call, option, parts[2], 1, INT_MAX) : SKID_OK;
+    return count > 2 ? whole_number(&axis->count, call, option, parts[2], 1, INT_MAX) : SKID_OK;
+}
+
+skid_status cli_axes(skid_axis **axes, int *count, cli_call *call)
+{
+    const char **ranges;
+    *count = cli_values(&ranges, call, "--vary");
+    *axes = SKID_NEW(skid_graph_arena(call->graph), skid_axis, *count);
+    for (int k = 0; k < *count; k++)
+        SKID_TRY(cli_axis(*axes + k, call, ranges[k]));
+    return SKID_OK;
 }
 
 static skid_status read_time(skid_expr *time, cli_call *call, const char *option, const char *text,
@@ -125,16 +149,12 @@ static skid_status read_time(skid_expr *time, cli_call *call, const char *option
 
 static skid_status listed_times(skid_times *times, cli_call *call, bool allow_infinity)
 {
-    skid_expr *list = NULL;
-    for (int k = 0; k < cli_count(call, "--at"); k++) {
-        const char **parts;
-        const int count = cli_split(&parts, call, cli_value_at(call, "--at", k), ',');
-        for (int j = 0; j < count; j++) {
-            skid_expr time;
-            SKID_TRY(read_time(&time, call, "--at", parts[j], allow_infinity));
-            SKID_APPEND(skid_graph_arena(call->graph), list, times->count, time);
-        }
-    }
+    const char **texts;
+    times->count = cli_values(&texts, call, "--at");
+    skid_expr *list =
+        times->count ? SKID_NEW(skid_graph_arena(call->graph), skid_expr, times->count) : NULL;
+    for (int k = 0; k < times->count; k++)
+        SKID_TRY(read_time(list + k, call, "--at", texts[k], allow_infinity));
     times->list = list;
     return SKID_OK;
 }
@@ -169,4 +189,31 @@ skid_status cli_times(skid_times *times, cli_call *call, bool allow_infinity)
         return skid_diag_usage(call->diag, "--step needs --until");
     return cli_count(call, "--until") ? stepped_times(times, call)
                                       : listed_times(times, call, allow_infinity);
+}
+
+double cli_last_time(const skid_times *times)
+{
+    double last = 0;
+    for (int k = times->list ? 0 : FLINT_MAX(times->count - 1, 0); k < times->count; k++)
+        if (isfinite(skid_times_double(times, k)))
+            last = fmax(last, skid_times_double(times, k));
+    return last;
+}
+
+skid_status cli_format(skid_format *format, cli_call *call)
+{
+    const bool wants_json = cli_count(call, "--json") > 0;
+    int choice = wants_json ? SKID_FORMAT_JSON : SKID_FORMAT_TEXT;
+    SKID_TRY(
+        cli_choice(&choice, call, "--format", skid_format_names, SKID_COUNT(skid_format_names)));
+    *format = (skid_format)choice;
+    if (wants_json && *format != SKID_FORMAT_JSON)
+        return skid_diag_usage(call->diag, "--json and --format %s ask for different things",
+                               skid_format_names[choice]);
+    return SKID_OK;
+}
+
+bool cli_has_format(const cli_call *call)
+{
+    return cli_count(call, "--format") + cli_count(call, "--json") > 0;
 }

@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "algebra/number.h"
-
-static const char *const kind_names[] = {"unconstrained", "holonomic", "nonholonomic"};
+#include "study/classify.h"
 
 static skid_arena *arena_of(const skid_classification *c)
 {
@@ -50,14 +49,6 @@ static skid_expr *shortened(skid_page *page, const skid_classification *c,
     return copy;
 }
 
-static json_t *formulas_json(skid_page *page, const skid_expr formulas[], int count)
-{
-    json_t *list = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append_new(list, skid_page_formula(page, formulas[i]));
-    return list;
-}
-
 static void render_verdict(skid_page *page, const skid_classification *c)
 {
     const skid_configuration *configuration = c->configuration;
@@ -65,7 +56,7 @@ static void render_verdict(skid_page *page, const skid_classification *c)
     for (int i = 0; i < configuration->coordinate_count; i++)
         skid_text_printf(&names, "%s%s", i ? ", " : "",
                          skid_page_inline(page, configuration->coordinates[i]));
-    skid_page_heading(page, "Kind: %s", kind_names[c->kind]);
+    skid_page_heading(page, "Kind: %s", skid_constraint_class_names[c->kind]);
     skid_page_paragraph(page, "The model has %s (%s) and %s. Its growth vector is %s.",
                         counted(c, configuration->coordinate_count, "coordinate"),
                         skid_text_finish(arena_of(c), &names),
@@ -75,14 +66,14 @@ static void render_verdict(skid_page *page, const skid_classification *c)
         skid_page_paragraph(page, "Some terms were found to vanish only numerically, to 60 digits "
                                   "at a random position.");
     json_t *root = skid_page_json(page);
-    json_object_set_new(root, "kind", json_string(kind_names[c->kind]));
+    json_object_set_new(root, "kind", json_string(skid_constraint_class_names[c->kind]));
     json_object_set_new(root, "coordinates", json_integer(configuration->coordinate_count));
     json_object_set_new(root, "speeds", json_integer(c->allowed.count));
     set_growth(root, c->growth);
     json_object_set_new(root, "basis", json_string(c->exact ? "symbolic" : "numerical"));
     json_object_set_new(
         root, "coordinate_names",
-        formulas_json(page, configuration->coordinates, configuration->coordinate_count));
+        skid_page_formula_list(page, configuration->coordinates, configuration->coordinate_count));
 }
 
 static void render_constraints(skid_page *page, const skid_classification *c)
@@ -186,7 +177,8 @@ static void render_velocities(json_t *object, skid_page *page, const skid_classi
             k < velocities->count ? velocities->fields + k * n : velocities->drift;
         entries = as_numbers ? entries : shortened(page, c, entries, n);
         vectors[k] = (vector){field_name(c, velocities, k), entries};
-        json_t *row = as_numbers ? numbers_json(c, entries) : formulas_json(page, entries, n);
+        json_t *row =
+            as_numbers ? numbers_json(c, entries) : skid_page_formula_list(page, entries, n);
         if (k < velocities->count)
             json_array_append_new(rows, row);
         else
@@ -226,7 +218,7 @@ static void render_witness(skid_page *page, const skid_classification *c)
     if (fits(c, bracket.entries, n, LONGEST_SHOWN)) {
         show_vectors(page, c, &bracket, 1, false);
         json_object_set_new(skid_page_json(page), "bracket",
-                            formulas_json(page, bracket.entries, n));
+                            skid_page_formula_list(page, bracket.entries, n));
     }
     skid_page_paragraph(page,
                         "That direction is forbidden by %s, where it gives %s instead of 0. So "
@@ -283,7 +275,8 @@ static void render_reason(skid_page *page, const skid_classification *c)
 static void render_hidden(skid_page *page, const skid_classification *c)
 {
     json_t *root = skid_page_json(page);
-    json_object_set_new(root, "integrals", formulas_json(page, c->integrals, c->integral_count));
+    json_object_set_new(root, "integrals",
+                        skid_page_formula_list(page, c->integrals, c->integral_count));
     json_object_set_new(root, "hidden_relations",
                         c->hidden_count < 0 ? json_null() : json_integer(c->hidden_count));
     if (c->hidden_count <= 0)

@@ -110,7 +110,7 @@ static skid_expr *in_time(sheet s, const skid_expr formulas[], int count, skid_e
     return results;
 }
 
-/* Normal forms for as long as they stay short, and names for the shared parts of the rest. */
+/* Normal forms up to the first formula that is too long; the rest stay as they are. */
 static void make_readable(sheet s, skid_expr formulas[], int count)
 {
     for (int k = 0; k < count; k++) {

@@ -84,6 +84,9 @@ typedef struct {
 /* Of the panel's vertices along x (0), y (1) or z (2); never empty. */
 skid_extent skid_panel_extent(const skid_panel *panel, int axis);
 
+/* The region, along x and y, that a drawing at equal scale shows. */
+void skid_panel_box(skid_extent box[2], const skid_panel *panel);
+
 /* A gnuplot script that writes the figure to standard output.  kind is "svg", "png" or "pdf". */
 void skid_figure_script(skid_text *script, const skid_figure *figure, const char *kind);
 
@@ -91,7 +94,5 @@ void skid_figure_script(skid_text *script, const skid_figure *figure, const char
 void skid_panel_svg(skid_text *svg, const skid_panel *panel, const char *description);
 /* The path data with which that draws a curve. */
 void skid_curve_path(skid_text *path, const skid_curve *curve, const skid_extent box[2]);
-/* The region that it shows. */
-void skid_panel_box(skid_extent box[2], const skid_panel *panel);
 
 #endif

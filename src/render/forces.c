@@ -4,14 +4,6 @@
 
 enum { MAX_SHOWN_SIZE = 6 };
 
-static json_t *list_json(skid_page *page, const skid_expr entries[], int count)
-{
-    json_t *list = json_array();
-    for (int k = 0; k < count; k++)
-        json_array_append_new(list, skid_page_formula(page, entries[k]));
-    return list;
-}
-
 static void add_matrices(skid_page *page, skid_graph *graph, const skid_matrices *m)
 {
     static const char *const names[] = {"M", "G", "C"};
@@ -22,13 +14,15 @@ static void add_matrices(skid_page *page, skid_graph *graph, const skid_matrices
     skid_page_paragraph(page, "Small changes q of %s obey M q'' + G q' + C q = 0%s",
                         skid_text_finish(skid_graph_arena(graph), &q),
                         m->size <= MAX_SHOWN_SIZE ? ", with" : "; --json has the matrices.");
-    json_t *json = json_pack("{s:o}", "coordinates", list_json(page, m->coordinates, m->size));
+    json_t *json =
+        json_pack("{s:o}", "coordinates", skid_page_formula_list(page, m->coordinates, m->size));
     for (int k = 0; k < SKID_COUNT(all); k++) {
         json_t *rows = json_array();
         const int count = m->size * m->size;
         const skid_expr *entries = skid_rounded_all(graph, all[k], count, false);
         for (int i = 0; i < m->size; i++)
-            json_array_append_new(rows, list_json(page, entries + i * m->size, m->size));
+            json_array_append_new(rows,
+                                  skid_page_formula_list(page, entries + i * m->size, m->size));
         json_object_set_new(json, names[k], rows);
         if (m->size <= MAX_SHOWN_SIZE)
             skid_page_matrix(page, names[k], skid_rounded_all(graph, all[k], count, true), m->size,
@@ -79,8 +73,7 @@ static const char *gyroscopic_text(const skid_stability *result)
 {
     if (result->has_roots && result->spectrum.verdict != SKID_UNSTABLE)
         return "The potential energy has no minimum here, so this is a gyroscopic stabilisation. "
-               "It "
-               "will not survive damping: any complete dissipation, however small, makes it "
+               "It will not survive damping: any complete dissipation, however small, makes it "
                "unstable.";
     return "The potential energy has no minimum here. Only gyroscopic forces could hold the roots "
            "on the axis, and such a stabilisation would not survive damping.";
@@ -95,8 +88,7 @@ static const char *theorem_text(skid_graph *graph, const skid_stability *result)
                "and a little damping can lower the load or speed at which it does.";
     case SKID_THEOREM_ASYMPTOTIC:
         return "The potential energy has a minimum and the dissipation is complete, so the state "
-               "is "
-               "asymptotically stable, whatever the gyroscopic forces.";
+               "is asymptotically stable, whatever the gyroscopic forces.";
     case SKID_THEOREM_MINIMUM:
         return "The potential energy has a minimum, so no root lies to the right, whatever "
                "gyroscopic and dissipative forces are added.";

@@ -5,7 +5,8 @@
 #include "algebra/calculus.h"
 #include "render/blocks.h"
 
-/* Formulas of more nodes than this are given named intermediates. */
+/* In nodes: past the first, skid_page_shorten names intermediates; past the second, every formula
+ * gets them unasked. */
 enum { LONGEST_FORMULA = 600, LONGEST_UNSHORTENED = 200000 };
 
 const char *const skid_format_names[SKID_FORMAT_HTML] = {"text", "latex", "sympy", "json"};
@@ -163,6 +164,14 @@ json_t *skid_page_formula(skid_page *page, skid_expr e)
 json_t *skid_page_number(double value)
 {
     return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *skid_page_formula_list(skid_page *page, const skid_expr formulas[], int count)
+{
+    json_t *list = json_array();
+    for (int k = 0; k < count; k++)
+        json_array_append_new(list, skid_page_formula(page, formulas[k]));
+    return list;
 }
 
 json_t *skid_page_formulas(skid_page *page, const skid_expr symbols[], const skid_expr formulas[],

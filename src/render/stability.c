@@ -103,10 +103,8 @@ static void add_polynomial(skid_page *page, const skid_stability *result)
 
 static json_t *conditions_json(skid_page *page, skid_conditions conditions)
 {
-    json_t *list = conditions.known ? json_array() : json_null();
-    for (int k = 0; k < conditions.count; k++)
-        json_array_append_new(list, skid_page_formula(page, conditions.formulas[k]));
-    return list;
+    return conditions.known ? skid_page_formula_list(page, conditions.formulas, conditions.count)
+                            : json_null();
 }
 
 static void show_conditions(skid_page *page, const skid_steady *steady, skid_conditions conditions,
@@ -140,7 +138,7 @@ static void add_conditions(skid_page *page, const skid_stability *result)
                         "keep the undamped roots on the axis with none to the right");
 }
 
-/* The values of the parameters that the polynomial holds, as "m = 1, c = 4". */
+/* The values of the parameters that the polynomial holds, as "At m = 1, c = 4"; or "". */
 static const char *values_text(skid_page *page, const skid_stability *result)
 {
     skid_graph *graph = result->steady.graph;
@@ -181,7 +179,8 @@ static void show_roots(skid_page *page, skid_graph *graph, const skid_spectrum *
     int rows = 1;
     cells[0] = "real part";
     cells[1] = "imaginary part";
-    cells[2] = "multiplicity";
+    if (repeats)
+        cells[2] = "multiplicity";
     for (int k = 0; k < spectrum->count; k++) {
         const skid_eigenvalue root = spectrum->roots[k];
         if (root.im < 0)
@@ -189,7 +188,8 @@ static void show_roots(skid_page *page, skid_graph *graph, const skid_spectrum *
         const char **row = cells + columns * rows++;
         row[0] = decimal(graph, root.re);
         row[1] = skid_arena_printf(arena, "%s%s", root.im > 0 ? "+-" : "", decimal(graph, root.im));
-        row[2] = skid_arena_printf(arena, "%d", root.multiplicity);
+        if (repeats)
+            row[2] = skid_arena_printf(arena, "%d", root.multiplicity);
     }
     if (rows > 1)
         skid_page_table(page, cells, rows, columns);

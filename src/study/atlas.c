@@ -110,15 +110,14 @@ skid_atlas_entry skid_atlas_entry_make(skid_arena *arena, int index)
 static skid_status analyse_structure(skid_atlas_entry *entry, skid_arena *arena, skid_study *study,
                                      const skid_model *model)
 {
-    static const char *const kinds[] = {[SKID_UNCONSTRAINED] = "unconstrained",
-                                        [SKID_HOLONOMIC] = "holonomic",
-                                        [SKID_NONHOLONOMIC] = "nonholonomic"};
     const skid_classification *classification;
     skid_integral *integrals;
     SKID_TRY(skid_study_classify(&classification, study));
     const char *const found[] = {
-        kinds[classification->kind], skid_arena_printf(arena, "%d", model->system->reduced),
-        skid_arena_printf(arena, "%d", skid_integrals_find(&integrals, model))};
+        [SKID_ATLAS_KIND] = skid_constraint_class_names[classification->kind],
+        [SKID_ATLAS_DIMENSION] = skid_arena_printf(arena, "%d", model->system->reduced),
+        [SKID_ATLAS_INTEGRALS] =
+            skid_arena_printf(arena, "%d", skid_integrals_find(&integrals, model))};
     for (int k = 0; k < SKID_COUNT(found); k++)
         for (int start = 0; start < SKID_ATLAS_STARTS; start++)
             entry->findings[k][start] = found[k];

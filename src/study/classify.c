@@ -5,6 +5,9 @@
 #include "algebra/simplify.h"
 #include "syntax/parse.h"
 
+const char *const skid_constraint_class_names[SKID_NONHOLONOMIC + 1] = {
+    "unconstrained", "holonomic", "nonholonomic"};
+
 skid_status skid_study_classify(const skid_classification **classification, skid_study *study)
 {
     if (!*skid_study_slot(study, "classify")) {

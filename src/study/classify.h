@@ -5,6 +5,8 @@
 #include "mechanics/classify.h"
 #include "study/study.h"
 
+extern const char *const skid_constraint_class_names[SKID_NONHOLONOMIC + 1];
+
 /* SKID_CANNOT for equations given outright, and for constraints nonlinear in the velocities. */
 skid_status skid_study_classify(const skid_classification **classification, skid_study *study);
 

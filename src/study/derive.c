@@ -2,7 +2,7 @@
 
 #include "algebra/calculus.h"
 #include "algebra/simplify.h"
-#include "study/names.h"
+#include "study/mechanism.h"
 
 /* Larger trees are not tried, and a larger normal form reads worse than the graph's own steps. */
 enum { LARGEST_TRIED = 3000000, ALWAYS_READABLE = 600, MOST_SPLIT = 8 };

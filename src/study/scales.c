@@ -9,7 +9,7 @@
 
 enum { MAX_DIMENSION_WITH_FORMULAS = 6 };
 
-static bool is_small(const skid_split *split)
+static bool has_few_variables(const skid_split *split)
 {
     return split->original->dimension <= MAX_DIMENSION_WITH_FORMULAS;
 }
@@ -52,7 +52,7 @@ static skid_status find_local(skid_scales **scales, const skid_split **split, sk
 {
     SKID_TRY(skid_study_split(split, study, false));
     const skid_manifold *manifold = NULL;
-    for (int order = 2; order >= 0 && is_small(*split); order--) {
+    for (int order = 2; order >= 0 && has_few_variables(*split); order--) {
         if (skid_study_manifold(&manifold, study, order, false) == SKID_OK)
             break;
         manifold = NULL;
@@ -77,7 +77,7 @@ skid_status skid_study_scales(const skid_scales **scales, skid_study *study)
     skid_scales *found;
     const skid_split *split;
     SKID_TRY(find_local(&found, &split, study));
-    if (is_small(split))
+    if (has_few_variables(split))
         add_drift(found, study, split);
     *scales = *skid_study_slot(study, "scales") = found;
     return SKID_OK;

@@ -193,7 +193,6 @@ static skid_status find_parameter(skid_expr *symbol, const varied *v, const char
     skid_arena *arena = skid_graph_arena(v->graph);
     const skid_polynomial p = v->posed.linear.polynomial;
     skid_expr *known = NULL;
-    const char **names = NULL;
     int count = model ? 0
                       : skid_find_nodes(&known, arena, v->graph, p.coefficients, p.degree + 1,
                                         SKID_OP_SYMBOL);
@@ -202,11 +201,11 @@ static skid_status find_parameter(skid_expr *symbol, const varied *v, const char
     if (model && model->small)
         SKID_APPEND(arena, known, count, model->small);
     *symbol = skid_symbol_find(v->graph, name);
-    for (int k = 0; k < count;) {
-        const skid_symbol_info *info = skid_symbol_of(v->graph, known[k]);
+    const char **names = SKID_NEW(arena, const char *, count);
+    for (int k = 0; k < count; k++) {
         if (known[k] == *symbol)
             return SKID_OK;
-        SKID_APPEND(arena, names, k, info->name);
+        names[k] = skid_symbol_of(v->graph, known[k])->name;
     }
     const char *nearest = skid_text_nearest(name, names, count);
     skid_diag_record(v->diag, (skid_span){0}, "cannot vary '%s': it is not a parameter%s", name,

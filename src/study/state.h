@@ -44,6 +44,7 @@ struct skid_study {
 skid_status skid_study_find_values(skid_study *study);
 /* The parameter, or the small one, that a name stands for; otherwise SKID_NONE. */
 skid_expr skid_study_find_parameter(const skid_study *study, const char *name);
+/* Takes the place of an earlier setting of that variable. */
 skid_status skid_study_set_start(skid_study *study, skid_setting setting);
 skid_status skid_study_parse(const skid_node **node, const skid_study *study, const char *what,
                              const char *text);

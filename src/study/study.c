@@ -5,7 +5,7 @@
 
 #include "algebra/number.h"
 #include "mechanics/expression.h"
-#include "study/names.h"
+#include "study/mechanism.h"
 #include "study/state.h"
 #include "syntax/parse.h"
 

@@ -3,7 +3,7 @@
 #include "algebra/elimination.h"
 #include "algebra/number.h"
 #include "mechanics/expression.h"
-#include "study/names.h"
+#include "study/mechanism.h"
 #include "study/state.h"
 
 /* A mechanism of its own for a reduction to use up, and what is asked of that. */

@@ -117,10 +117,20 @@ START_TEST(the_shell_completes_commands_and_options)
 }
 END_TEST
 
+START_TEST(a_chart_reads_its_format_in_any_case)
+{
+    const char *chart = "skid stability --polynomial 's + a' --vary a=-1:1:2 --format";
+    const test_table table = test_csv(test_output("%s TEXT", chart));
+    ck_assert_str_eq(test_cell(table, 0, "verdict"), "unstable");
+    ck_assert_str_eq(test_cell(table, 1, "verdict"), "stable");
+}
+END_TEST
+
 TEST_SUITE(tc)
 {
     tcase_add_loop_test(tc, a_mistake_is_named, 0, SKID_COUNT(mistakes));
     tcase_add_test(tc, times_are_exact_and_end_at_until);
+    tcase_add_test(tc, a_chart_reads_its_format_in_any_case);
     tcase_add_test(tc, a_failed_write_is_not_success);
     tcase_add_test(tc, an_old_output_survives_a_failure);
     tcase_add_test(tc, output_goes_through_a_link);

@@ -1,6 +1,6 @@
-/* names.h - a study's model before its reduction, for what shows that step. */
-#ifndef SKID_STUDY_NAMES_H
-#define SKID_STUDY_NAMES_H
+/* mechanism.h - a study's model before its reduction, for what shows that step. */
+#ifndef SKID_STUDY_MECHANISM_H
+#define SKID_STUDY_MECHANISM_H
 
 #include "mechanics/mechanism.h"
 #include "study/study.h"
