@@ -314,16 +314,6 @@ const fmpz_mpoly_ctx_struct *skid_normal_context(const skid_normal *normal)
     return normal->context;
 }
 
-int skid_normal_generator_count(const skid_normal *normal)
-{
-    return normal->capacity;
-}
-
-skid_expr skid_normal_generator(const skid_normal *normal, int index)
-{
-    return normal->generators[index].node;
-}
-
 int skid_normal_index(const skid_normal *normal, skid_expr generator)
 {
     for (int k = 0; k < normal->count; k++)

@@ -27,10 +27,7 @@ bool skid_normal_failed(const skid_normal *normal);
 const skid_ring *skid_normal_ring(const skid_normal *normal);
 const fmpz_mpoly_ctx_struct *skid_normal_context(const skid_normal *normal);
 
-/* Generators are FLINT's variables 0..count-1.  Spare ones are SKID_ONE, and never occur. */
-int skid_normal_generator_count(const skid_normal *normal);
-skid_expr skid_normal_generator(const skid_normal *normal, int index);
-/* -1 if the node is not a generator. */
+/* A generator's number among FLINT's variables; -1 if the node is not one. */
 int skid_normal_index(const skid_normal *normal, skid_expr generator);
 
 void skid_normal_from(fmpz_mpoly_q_t result, skid_expr e, skid_normal *normal);

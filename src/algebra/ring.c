@@ -1,9 +1,5 @@
-/* The walk over any ring, and the two rings whose elements own no memory. */
+/* The walk over any ring, and the ring of formulas. */
 #include "algebra/ring.h"
-
-#include <string.h>
-
-#include "algebra/number.h"
 
 typedef struct {
     skid_ring ring;
@@ -55,20 +51,21 @@ void skid_ring_evaluate(void *outputs, const skid_tape *tape, const void *inputs
     skid_arena_clear(&scratch);
 }
 
-static void plain_clear(void *x, const skid_ring *ring)
+static void graph_clear(void *x, const skid_ring *ring)
 {
     (void)x;
     (void)ring;
 }
 
-static void plain_set(void *result, const void *x, const skid_ring *ring)
+static void graph_set(void *result, const void *x, const skid_ring *ring)
 {
-    memmove(result, x, ring->size);
+    (void)ring;
+    *(skid_expr *)result = *(const skid_expr *)x;
 }
 
 static void graph_leaf(void *result, skid_expr node, const skid_ring *ring)
 {
-    plain_set(result, &node, ring);
+    graph_set(result, &node, ring);
 }
 
 static void graph_init(void *x, const skid_ring *ring)
@@ -100,47 +97,6 @@ static void graph_dot(void *result, const void *a, const void *b, int count, con
 skid_ring skid_ring_graph(skid_graph *graph)
 {
     return (skid_ring){sizeof(skid_expr), graph,       0,         NULL,
-                       graph_init,        plain_clear, plain_set, graph_leaf,
+                       graph_init,        graph_clear, graph_set, graph_leaf,
                        graph_apply,       graph_scale, graph_dot};
-}
-
-static void double_init(void *x, const skid_ring *ring)
-{
-    (void)ring;
-    *(double *)x = 0;
-}
-
-static void double_leaf(void *result, skid_expr node, const skid_ring *ring)
-{
-    *(double *)result = skid_value_double(ring->graph, node);
-}
-
-static void double_apply(void *result, skid_op op, const void *a, const void *b,
-                         const skid_ring *ring)
-{
-    (void)ring;
-    *(double *)result = skid_op_double(op, *(const double *)a, b ? *(const double *)b : 0);
-}
-
-static void double_scale(void *result, const void *x, slong numerator, slong denominator,
-                         const skid_ring *ring)
-{
-    (void)ring;
-    *(double *)result = *(const double *)x * (double)numerator / (double)denominator;
-}
-
-static void double_dot(void *result, const void *a, const void *b, int count, const skid_ring *ring)
-{
-    (void)ring;
-    double sum = 0;
-    for (int k = 0; k < count; k++)
-        sum += ((const double *)a)[k] * ((const double *)b)[-k];
-    *(double *)result = sum;
-}
-
-skid_ring skid_ring_double(skid_graph *graph)
-{
-    return (skid_ring){sizeof(double), graph,        53,        NULL,
-                       double_init,    plain_clear,  plain_set, double_leaf,
-                       double_apply,   double_scale, double_dot};
 }

@@ -1,5 +1,5 @@
 /* ring.h - the arithmetics in which a tape can be evaluated.
- * No operation fails: what has no value is NaN, an indeterminate ball or SKID_UNDEFINED. */
+ * No operation fails: what has no value is an indeterminate ball or SKID_UNDEFINED. */
 #ifndef SKID_ALGEBRA_RING_H
 #define SKID_ALGEBRA_RING_H
 
@@ -27,7 +27,6 @@ struct skid_ring {
 };
 
 skid_ring skid_ring_graph(skid_graph *graph);                /* elements: skid_expr */
-skid_ring skid_ring_double(skid_graph *graph);               /* double */
 skid_ring skid_ring_arb(skid_graph *graph, slong precision); /* arb_struct */
 /* acb_struct.  A function gives an indeterminate ball unless it is holomorphic on all of its
  * operand, so a finite result may be used in Cauchy's bound and in acb_calc_integrate. */
