@@ -66,7 +66,7 @@ static skid_status read_options(skid_verify_options *options, cli_call *call)
     options->all = cli_count(call, "--all") > 0;
     SKID_TRY(skid_study_method(&options->method, call->study, cli_value(call, "--method")));
     const char *until = cli_value(call, "--until");
-    if (!until || strcmp(until, "inf") != 0)
+    if (!until || !cli_is_infinity(until))
         return cli_number(&options->until, call, "--until");
     options->until = SKID_NONE;
     return SKID_OK;

@@ -76,6 +76,7 @@ skid_status cli_axis(skid_axis *axis, cli_call *call, const char *text);
 /* Every range of --vary. */
 skid_status cli_axes(skid_axis **axes, int *count, cli_call *call);
 
+bool cli_is_infinity(const char *text);
 /* The times asked for; count is 0 if none were.  --until alone gives 100 steps. */
 skid_status cli_times(skid_times *times, cli_call *call, bool allow_infinity);
 /* The latest of them that is finite; 0 if there is none. */

@@ -131,11 +131,16 @@ skid_status cli_axes(skid_axis **axes, int *count, cli_call *call)
     return SKID_OK;
 }
 
+bool cli_is_infinity(const char *text)
+{
+    return strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0 ||
+           strcmp(text, "∞") == 0;
+}
+
 static skid_status read_time(skid_expr *time, cli_call *call, const char *option, const char *text,
                              bool allow_infinity)
 {
-    if (strcasecmp(text, "inf") == 0 || strcasecmp(text, "infinity") == 0 ||
-        strcmp(text, "∞") == 0) {
+    if (cli_is_infinity(text)) {
         *time = SKID_NONE;
         return allow_infinity ? SKID_OK
                               : skid_diag_usage(call->diag, "%s needs a finite time here", option);
