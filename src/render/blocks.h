@@ -34,7 +34,8 @@ struct skid_page {
     skid_page_block *blocks;
     skid_binding *intermediates;
     skid_page_entry *entries; /* the JSON strings that are formulas */
-    int block_count, intermediate_count, entry_count;
+    json_t **maps;            /* the JSON objects whose keys are symbols */
+    int block_count, intermediate_count, entry_count, map_count;
 };
 
 /* In words, an inline formula is this byte, its node's number and ";". */

@@ -198,8 +198,9 @@ static void write_json(const sheet *s)
     skid_page *page = s->page;
     const skid_system *system = s->system;
     const int reduced = system->reduced;
-    json_t *root = skid_page_json(page), *meanings = json_object(), *removed = json_object();
-    json_t *reactions = json_object(), *integrals = json_array(), *invariants = json_array();
+    json_t *root = skid_page_json(page), *meanings = skid_page_map(page),
+           *removed = skid_page_map(page);
+    json_t *reactions = skid_page_map(page), *integrals = json_array(), *invariants = json_array();
     for (int k = 0; k < system->dimension; k++)
         if (s->model->meanings[k])
             json_object_set_new(meanings, skid_symbol_of(s->graph, system->variables[k])->spelling,

@@ -174,10 +174,18 @@ json_t *skid_page_formula_list(skid_page *page, const skid_expr formulas[], int 
     return list;
 }
 
+json_t *skid_page_map(skid_page *page)
+{
+    json_t *map = json_object();
+    skid_arena_defer(page->arena, release_json, json_incref(map));
+    SKID_APPEND(page->arena, page->maps, page->map_count, map);
+    return map;
+}
+
 json_t *skid_page_formulas(skid_page *page, const skid_expr symbols[], const skid_expr formulas[],
                            int count)
 {
-    json_t *object = json_object();
+    json_t *object = skid_page_map(page);
     for (int k = 0; k < count; k++)
         if (formulas[k])
             json_object_set_new(object, skid_symbol_of(page->graph, symbols[k])->spelling,
@@ -236,7 +244,7 @@ static int list_symbols(skid_expr **symbols, skid_page *page)
 
 static void write_for_programs(skid_text *text, skid_page *page, skid_format format)
 {
-    json_t *intermediates = json_object(), *spellings = json_object();
+    json_t *intermediates = skid_page_map(page), *spellings = json_object();
     for (int k = 0; k < page->intermediate_count; k++) {
         const skid_binding part = page->intermediates[k];
         json_object_set_new(intermediates, skid_symbol_of(page->graph, part.symbol)->spelling,

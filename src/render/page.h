@@ -56,7 +56,9 @@ json_t *skid_page_formula_integral(skid_page *page, skid_expr start, skid_expr i
 json_t *skid_page_number(double value);
 /* A new array of the formulas. */
 json_t *skid_page_formula_list(skid_page *page, const skid_expr formulas[], int count);
-/* A new object {spelling of symbols[k]: formulas[k]}, without those that are SKID_NONE. */
+/* A new, empty object for the spellings of symbols as keys, which a SymPy script gets live. */
+json_t *skid_page_map(skid_page *page);
+/* A new map {spelling of symbols[k]: formulas[k]}, without those that are SKID_NONE. */
 json_t *skid_page_formulas(skid_page *page, const skid_expr symbols[], const skid_expr formulas[],
                            int count);
 

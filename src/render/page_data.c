@@ -20,6 +20,14 @@ static bool is_symbol(const script *s, const char *word)
     return false;
 }
 
+static bool is_map(const script *s, const json_t *object)
+{
+    for (int k = 0; s->is_python && k < s->page->map_count; k++)
+        if (s->page->maps[k] == object)
+            return true;
+    return false;
+}
+
 /* JSON's strings and numbers are Python's too.  jansson would give every real 17 digits. */
 static void add_literal(const script *s, const json_t *value)
 {
@@ -69,7 +77,7 @@ static void add_value(const script *s, json_t *value, int indent)
     {
         json_t *quoted = json_string(key);
         skid_text_printf(s->text, "%s\n%*s", written++ ? "," : "", indent + 4, "");
-        if (is_symbol(s, key))
+        if (is_symbol(s, key) && is_map(s, value))
             skid_text_add(s->text, key);
         else
             add_literal(s, quoted);

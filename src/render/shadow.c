@@ -129,7 +129,7 @@ static void write_shifts(skid_page *page, const skid_shadow *shadow)
 {
     skid_graph *graph = shadow->system->graph;
     skid_arena *arena = skid_graph_arena(graph);
-    json_t *shifts = json_object();
+    json_t *shifts = skid_page_map(page);
     const char **cells = SKID_NEW(arena, const char *, 3 * shadow->shift_count + 3);
     cells[0] = "";
     cells[1] = "ideal limit";
@@ -164,7 +164,7 @@ static void write_shifts(skid_page *page, const skid_shadow *shadow)
 
 static void write_nearest(skid_page *page, const skid_shadow *shadow)
 {
-    json_t *start = shadow->nearest_count > 0 ? json_object() : json_null();
+    json_t *start = shadow->nearest_count > 0 ? skid_page_map(page) : json_null();
     skid_text list = {0};
     for (int k = 0; k < shadow->nearest_count; k++) {
         const skid_symbol_info *info =

@@ -263,7 +263,7 @@ static void write_limits(skid_page *page, const skid_solution *solution)
         return;
     }
     skid_regime regime = solution->regime;
-    json_t *limits = json_object(), *conditions = json_array();
+    json_t *limits = skid_page_map(page), *conditions = json_array();
     skid_text rest = {0};
     for (int k = 0; k < system->dimension; k++) {
         skid_regime own = regime;
@@ -284,7 +284,7 @@ static void write_json(skid_page *page, const skid_solution *solution)
 {
     const skid_system *system = solution->system;
     const skid_regime *regime = &solution->regime;
-    json_t *formulas = json_object(), *root = skid_page_json(page);
+    json_t *formulas = skid_page_map(page), *root = skid_page_json(page);
     for (int k = 0; k < system->dimension; k++) {
         const char *key = skid_symbol_of(system->graph, system->variables[k])->spelling;
         if (solution->formulas[k] != SKID_NONE)

@@ -348,9 +348,10 @@ static void chart_cells(const char *cells[], skid_graph *graph, const skid_chart
     }
 }
 
-static json_t *chart_point_json(const skid_chart *chart, const skid_chart_point *point)
+static json_t *chart_point_json(skid_page *page, const skid_chart *chart,
+                                const skid_chart_point *point)
 {
-    json_t *values = json_object();
+    json_t *values = skid_page_map(page);
     for (int k = 0; k < chart->axis_count; k++)
         json_object_set_new(values, chart->axes[k].name, json_real(point->values[k]));
     if (!point->decided)
@@ -369,7 +370,7 @@ void skid_render_chart(skid_page *page, skid_graph *graph, const skid_chart *cha
     for (int row = -1; row < chart->count; row++)
         chart_cells(cells + columns * (row + 1), graph, chart, row);
     for (int row = 0; row < chart->count; row++)
-        json_array_append_new(list, chart_point_json(chart, &chart->points[row]));
+        json_array_append_new(list, chart_point_json(page, chart, &chart->points[row]));
     skid_page_heading(page, "Stability chart");
     skid_page_table(page, cells, chart->count + 1, columns);
     json_object_set_new(skid_page_json(page), "chart", list);

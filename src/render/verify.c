@@ -35,7 +35,7 @@ static void fill_json(json_t *object, skid_page *page, skid_graph *graph,
                       const skid_verification *result)
 {
     const skid_verify_options options = result->options;
-    json_t *errors = json_object();
+    json_t *errors = skid_page_map(page);
     for (int i = 0; i < result->count; i++)
         json_object_set_new(
             errors, skid_symbol_of(graph, result->variables[i])->spelling,

@@ -55,6 +55,17 @@ START_TEST(sympy_reads_the_json_and_runs_the_script)
 }
 END_TEST
 
+START_TEST(a_fixed_key_stays_a_string_when_a_symbol_shares_its_name)
+{
+    skid_page *page = skid_page_new(test_graph);
+    json_t *limits = skid_page_map(page);
+    json_object_set_new(limits, "value",
+                        json_pack("{so}", "value", skid_page_formula(page, formula("2*value"))));
+    json_object_set_new(skid_page_json(page), "limits", limits);
+    test_assert_contains(written(page, SKID_FORMAT_SYMPY), "value: {\n        \"value\": 2*value");
+}
+END_TEST
+
 START_TEST(a_long_formula_gets_intermediates_that_rebuild_it)
 {
     skid_expr e = formula("x");
@@ -94,6 +105,7 @@ TEST_SUITE(tc)
 {
     tcase_add_test(tc, each_format_writes_formulas_and_escapes_words);
     tcase_add_test(tc, sympy_reads_the_json_and_runs_the_script);
+    tcase_add_test(tc, a_fixed_key_stays_a_string_when_a_symbol_shares_its_name);
     tcase_add_test(tc, a_long_formula_gets_intermediates_that_rebuild_it);
     tcase_add_test(tc, cells_read_back);
 }
