@@ -183,6 +183,51 @@ bool skid_matrix_invert(skid_expr inverse[], skid_graph *graph, const skid_expr 
     return is_regular;
 }
 
+static skid_expr dot(skid_graph *graph, const skid_expr a[], const skid_expr b[], int length)
+{
+    skid_expr sum = SKID_ZERO;
+    for (int j = 0; j < length; j++)
+        if (a[j] != SKID_ZERO && b[j] != SKID_ZERO)
+            sum = skid_addmul(graph, sum, a[j], b[j]);
+    return sum;
+}
+
+static void add_multiple(skid_expr row[], skid_graph *graph, skid_expr factor,
+                         const skid_expr other[], int length)
+{
+    for (int j = 0; j < length && factor != SKID_ZERO; j++)
+        row[j] = skid_addmul(graph, row[j], factor, other[j]);
+}
+
+/* Modified Gram-Schmidt on the rows, which needs no pivots.  Projecting x on one row after another,
+ * last first, makes up for the orthogonality that rounding loses. */
+bool skid_matrix_solve_large(skid_expr x[], skid_graph *graph, const skid_expr matrix[], int size,
+                             const skid_expr right[])
+{
+    skid_arena scratch = {0};
+    skid_expr *rows = SKID_COPY(&scratch, matrix, size * size),
+              *sides = SKID_COPY(&scratch, right, size), *squares = skid_zeros(&scratch, size);
+    skid_expr witness = SKID_ZERO; /* has a value only where no square is 0 */
+    for (int k = 0; k < size; k++) {
+        const skid_expr *row = rows + k * size;
+        squares[k] = dot(graph, row, row, size);
+        witness = skid_add(graph, witness, skid_div(graph, SKID_ONE, squares[k]));
+        for (int i = k + 1; i < size; i++) {
+            const skid_expr factor = skid_neg(
+                graph, skid_div(graph, dot(graph, rows + i * size, row, size), squares[k]));
+            add_multiple(rows + i * size, graph, factor, row, size);
+            sides[i] = skid_addmul(graph, sides[i], factor, sides[k]);
+        }
+        x[k] = SKID_ZERO;
+    }
+    for (int k = size - 1; k >= 0; k--) {
+        const skid_expr miss = skid_sub(graph, sides[k], dot(graph, rows + k * size, x, size));
+        add_multiple(x, graph, skid_div(graph, miss, squares[k]), rows + k * size, size);
+    }
+    skid_arena_clear(&scratch);
+    return skid_zero_test(graph, witness) == SKID_NOT_ZERO;
+}
+
 /* Berkowitz: bordering A by a row R, a column C and a corner a multiplies its polynomial, highest
  * power first, by the series 1, -a, -R C, -R A C, -R A^2 C, ...  Returns size + 1 coefficients. */
 static const void *berkowitz(skid_arena *arena, const void *matrix, int size, const skid_ring *ring)

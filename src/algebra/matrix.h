@@ -23,6 +23,12 @@ bool skid_matrix_solve(skid_expr x[], skid_graph *graph, const skid_expr matrix[
                        int columns, const skid_expr right[], int sides);
 bool skid_matrix_invert(skid_expr inverse[], skid_graph *graph, const skid_expr matrix[], int size);
 
+/* The x with matrix x = right, for a square matrix of any size.  It is not simplified, and divides
+ * by nothing that can vanish where the matrix is regular.  False unless that is proved of a general
+ * point. */
+bool skid_matrix_solve_large(skid_expr x[], skid_graph *graph, const skid_expr matrix[], int size,
+                             const skid_expr right[]);
+
 /* The size + 1 coefficients of det(s I - matrix), from s^0 up.  Divides by nothing, so it cannot
  * fail; past the budget the coefficients are not simplified. */
 void skid_matrix_charpoly(skid_expr coefficients[], skid_graph *graph, const skid_expr matrix[],

@@ -2,6 +2,7 @@
 #include "algebra/calculus.h"
 #include "algebra/matrix.h"
 #include "algebra/simplify.h"
+#include "algebra/tape.h"
 #include "mechanics/reduction.h"
 
 static skid_status list_residuals(skid_model *model, skid_span spans[], const skid_mechanism *m)
@@ -83,6 +84,24 @@ static void pair_equations(skid_model *model, const skid_mechanism *m, const ski
                 }
 }
 
+static double length_of(skid_graph *graph, const skid_expr formulas[], int count)
+{
+    skid_arena scratch = {0};
+    const int length = skid_tape_make(&scratch, graph, NULL, 0, formulas, count).length;
+    skid_arena_clear(&scratch);
+    return length;
+}
+
+/* Simplified rates read best, until they outgrow the 2 n^3 operations that solving takes. */
+static bool solve_briefly(skid_expr rates[], skid_graph *graph, const skid_expr matrix[],
+                          const skid_expr right[], int n)
+{
+    const double plain =
+        length_of(graph, matrix, n * n) + length_of(graph, right, n) + 2.0 * n * n * n;
+    return skid_matrix_solve(rates, graph, matrix, n, n, right, 1) &&
+           length_of(graph, rates, n) <= 10 * plain;
+}
+
 static skid_status solve_highest(skid_expr rates[], skid_model *model, const skid_mechanism *m,
                                  const skid_expr highest[], const skid_span spans[])
 {
@@ -109,10 +128,11 @@ static skid_status solve_highest(skid_expr rates[], skid_model *model, const ski
     if (rank >= 0 && rank < n)
         return skid_diag_error(m->diag, spans[n - 1],
                                "the equations cannot be solved for their highest derivatives");
-    if (rank < 0 || !skid_matrix_solve(rates, graph, matrix, n, n, right, 1))
-        return skid_diag_cannot(m->diag, "solving the equations for their highest derivatives is "
-                                         "past the limit on the size of formulas");
-    return SKID_OK;
+    if ((rank == n && solve_briefly(rates, graph, matrix, right, n)) ||
+        skid_matrix_solve_large(rates, graph, matrix, n, right))
+        return SKID_OK;
+    return skid_diag_cannot(m->diag, "the equations seem not to determine their highest "
+                                     "derivatives, but are too large to prove that");
 }
 
 skid_status skid_outright_solve(skid_model *model, skid_reduction *r)
