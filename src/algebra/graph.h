@@ -12,6 +12,7 @@
 #include <stdbool.h>
 
 #include "base/arena.h"
+#include "base/diag.h"
 #include "base/flint.h"
 
 typedef struct skid_graph skid_graph;
@@ -70,6 +71,13 @@ void skid_graph_free(skid_graph *graph);
 /* Lives as long as the graph.  Results of analyses are kept here. */
 skid_arena *skid_graph_arena(skid_graph *graph);
 int skid_graph_size(const skid_graph *graph);
+
+/* A graph that is asked for a node past its limit, at first SKID_MAX_NODES, is full for good.  It
+ * gives SKID_UNDEFINED, and no result from then on may reach the user.  on_full, which may be NULL
+ * and need not return, is called at that moment. */
+void skid_graph_limit(skid_graph *graph, int nodes, void (*on_full)(void *), void *context);
+/* Refuses a graph that is full. */
+skid_status skid_graph_check(const skid_graph *graph, skid_diag *diag);
 
 /* A total order on formulas that depends on their structure alone. */
 int skid_graph_compare(const skid_graph *graph, skid_expr a, skid_expr b);

@@ -45,10 +45,20 @@ static void resize(skid_graph *graph, int capacity)
         enter(graph, e);
 }
 
+static bool has_room(skid_graph *graph)
+{
+    if (graph->count < graph->limit)
+        return true;
+    graph->is_full = true;
+    if (graph->on_full)
+        graph->on_full(graph->on_full_context);
+    return false;
+}
+
 static skid_expr append(skid_graph *graph, skid_stored node)
 {
     /* Past the limit symbols are still made, since callers look into them. */
-    if (graph->count >= SKID_MAX_NODES && node.op != SKID_OP_SYMBOL)
+    if (node.op != SKID_OP_SYMBOL && !has_room(graph))
         return SKID_UNDEFINED;
     if (graph->count == graph->capacity)
         resize(graph, 2 * graph->capacity);
@@ -116,7 +126,7 @@ skid_expr skid_number(skid_graph *graph, const fmpq_t value)
     const skid_expr known = skid_store_find_leaf(graph, SKID_OP_NUMBER, hash, same_number, value);
     if (known)
         return known;
-    if (fmpq_height_bits(value) > SKID_MAX_NUMBER_BITS || graph->count >= SKID_MAX_NODES)
+    if (fmpq_height_bits(value) > SKID_MAX_NUMBER_BITS || !has_room(graph))
         return SKID_UNDEFINED;
     fmpq *copy = SKID_NEW(&graph->arena, fmpq, 1);
     fmpq_init(copy);
@@ -131,6 +141,7 @@ skid_graph *skid_graph_new(void)
     resize(graph, FIRST_CAPACITY);
     graph->nodes[SKID_NONE] = graph->nodes[SKID_UNDEFINED] = (skid_stored){.is_constant = true};
     graph->count = SKID_ZERO;
+    graph->limit = SKID_MAX_NODES;
     skid_integer(graph, 0);
     skid_integer(graph, 1);
     skid_store_add_leaf(graph, SKID_OP_PI, skid_store_mix(SKID_OP_PI, 0), NULL);
@@ -156,6 +167,20 @@ skid_arena *skid_graph_arena(skid_graph *graph)
 int skid_graph_size(const skid_graph *graph)
 {
     return graph->count;
+}
+
+void skid_graph_limit(skid_graph *graph, int nodes, void (*on_full)(void *), void *context)
+{
+    graph->limit = nodes;
+    graph->on_full = on_full;
+    graph->on_full_context = context;
+}
+
+skid_status skid_graph_check(const skid_graph *graph, skid_diag *diag)
+{
+    return graph->is_full
+               ? skid_diag_cannot(diag, "the formulas are past the limit of %d nodes", graph->limit)
+               : SKID_OK;
 }
 
 int skid_graph_compare(const skid_graph *graph, skid_expr a, skid_expr b)

@@ -25,7 +25,10 @@ typedef struct {
 struct skid_graph {
     skid_arena arena;
     skid_stored *nodes; /* moves as it grows */
-    int count, capacity;
+    int count, capacity, limit;
+    bool is_full;
+    void (*on_full)(void *);
+    void *on_full_context;
     skid_expr *table; /* open addressing, twice the capacity */
     unsigned visit;
     skid_expr *symbols, *assumptions;

@@ -146,7 +146,7 @@ skid_code skid_problem_derive(skid_result **result, skid_problem *problem, const
 {
     skid_api_call call;
     const skid_status status = begin(&call, result, problem);
-    return skid_api_end(&call, status ? status : derive(result, call.study, format));
+    return skid_api_deliver(&call, result, status ? status : derive(result, call.study, format));
 }
 
 skid_code skid_problem_generate(skid_result **result, skid_problem *problem, int order,
@@ -154,7 +154,8 @@ skid_code skid_problem_generate(skid_result **result, skid_problem *problem, int
 {
     skid_api_call call;
     const skid_status status = begin(&call, result, problem);
-    return skid_api_end(&call, status ? status : generate(result, call.study, order, method));
+    return skid_api_deliver(&call, result,
+                            status ? status : generate(result, call.study, order, method));
 }
 
 skid_code skid_problem_run(skid_result **result, skid_problem *problem, const double times[],
@@ -162,7 +163,8 @@ skid_code skid_problem_run(skid_result **result, skid_problem *problem, const do
 {
     skid_api_call call;
     const skid_status status = begin(&call, result, problem);
-    return skid_api_end(&call, status ? status : run(result, call.study, times, count, tolerance));
+    return skid_api_deliver(&call, result,
+                            status ? status : run(result, call.study, times, count, tolerance));
 }
 
 skid_code skid_problem_verify(skid_result **result, skid_problem *problem, int order,
@@ -170,5 +172,6 @@ skid_code skid_problem_verify(skid_result **result, skid_problem *problem, int o
 {
     skid_api_call call;
     const skid_status status = begin(&call, result, problem);
-    return skid_api_end(&call, status ? status : verify(result, call.study, order, method, until));
+    return skid_api_deliver(&call, result,
+                            status ? status : verify(result, call.study, order, method, until));
 }

@@ -40,6 +40,8 @@ skid_api_call skid_api_begin(skid_problem *problem);
 /* Loads the problem's model into the call's study, with its modes and settings. */
 skid_status skid_api_load(const skid_api_call *call);
 skid_code skid_api_end(skid_api_call *call, skid_status status);
+/* The same for a call with a result, which is withdrawn if the graph ran full. */
+skid_code skid_api_deliver(skid_api_call *call, skid_result **result, skid_status status);
 
 skid_result *skid_result_new(void);
 

@@ -101,6 +101,16 @@ skid_code skid_api_end(skid_api_call *call, skid_status status)
                                       : SKID_ERROR_CANNOT;
 }
 
+skid_code skid_api_deliver(skid_api_call *call, skid_result **result, skid_status status)
+{
+    const skid_status room = skid_graph_check(skid_study_graph(call->study), &call->problem->diag);
+    if (room == SKID_OK)
+        return skid_api_end(call, status);
+    skid_result_free(*result);
+    *result = NULL;
+    return skid_api_end(call, room);
+}
+
 static skid_code keep_model(skid_api_call *call, skid_status status)
 {
     if (status == SKID_OK) {

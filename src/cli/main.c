@@ -5,6 +5,7 @@
 
 #include <gsl/gsl_errno.h>
 
+#include "base/limits.h"
 #include "cli/frame.h"
 #include "cli/plot.h"
 #include "study/file.h"
@@ -141,6 +142,23 @@ static skid_status dispatch(cli_call *call, int count, char *const arguments[])
     return SKID_OK;
 }
 
+static skid_status conclude(cli_call *call, skid_status status)
+{
+    status = cli_output_finish(call, status);
+    for (int k = 0; k < call->diag->note_count; k++)
+        fprintf(stderr, "note: %s\n", call->diag->notes[k]);
+    if (status != SKID_OK)
+        fputs(skid_diag_report(call->diag), stderr);
+    return status;
+}
+
+/* At once, since tables are written as they are computed. */
+FLINT_NORETURN static void on_full_graph(void *context)
+{
+    cli_call *call = context;
+    _exit((int)conclude(call, skid_graph_check(call->graph, call->diag)));
+}
+
 int main(int count, char *arguments[])
 {
     guard_libraries();
@@ -148,11 +166,8 @@ int main(int count, char *arguments[])
     skid_diag diag = {0};
     cli_call call = {.study = skid_study_new(&diag), .diag = &diag};
     call.graph = skid_study_graph(call.study);
-    const skid_status status = cli_output_finish(&call, dispatch(&call, count - 1, arguments + 1));
-    for (int k = 0; k < diag.note_count; k++)
-        fprintf(stderr, "note: %s\n", diag.notes[k]);
-    if (status != SKID_OK)
-        fputs(skid_diag_report(&diag), stderr);
+    skid_graph_limit(call.graph, SKID_MAX_NODES, on_full_graph, &call);
+    const skid_status status = conclude(&call, dispatch(&call, count - 1, arguments + 1));
     skid_study_free(call.study);
     skid_diag_clear(&diag);
     flint_cleanup();

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "algebra/number.h"
-#include "base/limits.h"
 #include "codegen/names.h"
 #include "codegen/program.h"
 #include "study/expansion_code.h"
@@ -100,8 +99,5 @@ skid_status skid_study_generate(skid_generated *result, skid_study *study,
                                .source = skid_text_finish(arena, &file.source),
                                .rhs = program.whole,
                                .prepared = program.prepared};
-    if (status == SKID_OK && skid_graph_size(graph) >= SKID_MAX_NODES)
-        return skid_diag_cannot(skid_study_diag(study),
-                                "the formulas are too large for generated code");
     return status;
 }

@@ -1,7 +1,7 @@
 #include <locale.h>
 #include <pthread.h>
 
-#include "api/skid.h"
+#include "api/handles.h"
 #include "support/support.h"
 
 #define SPEAR "models/skidding_double_spear.skid"
@@ -153,8 +153,26 @@ START_TEST(separate_problems_work_in_separate_threads)
 }
 END_TEST
 
+START_TEST(a_result_from_a_full_graph_is_withdrawn)
+{
+    skid_problem *problem = loaded(SPEAR);
+    skid_api_call call = skid_api_begin(problem);
+    skid_graph *graph = skid_study_graph(call.study);
+    skid_graph_limit(graph, skid_graph_size(graph) + 1, NULL, NULL);
+    const skid_expr last = skid_integer(graph, 7);
+    ck_assert_int_eq(skid_graph_check(graph, &test_diag), SKID_OK);
+    ck_assert_int_eq(skid_add(graph, last, SKID_TIME), SKID_UNDEFINED);
+
+    skid_result *result = skid_result_new();
+    ck_assert_int_eq(skid_api_deliver(&call, &result, SKID_OK), SKID_ERROR_CANNOT);
+    ck_assert_ptr_null(result);
+    test_assert_contains(skid_problem_error(problem), "past the limit");
+}
+END_TEST
+
 TEST_SUITE(tc)
 {
+    tcase_add_test(tc, a_result_from_a_full_graph_is_withdrawn);
     tcase_add_test(tc, the_library_gives_what_the_commands_give);
     tcase_add_test(tc, a_failure_is_reported_and_changes_nothing);
     tcase_add_test(tc, a_decimal_comma_in_the_locale_changes_nothing);
