@@ -31,7 +31,7 @@ struct skid_normal {
     skid_graph *graph;
     fmpz_mpoly_ctx_t context;
     skid_ring ring;
-    double budget;
+    double budget, kept; /* work left; terms held until the end */
     bool failed, is_full, is_frozen;
     bool is_hasty; /* spend little on looks */
     bool is_deep;  /* rewrite all that can be, at the cost of looks: for zero tests */
@@ -49,6 +49,8 @@ skid_normal *skid_normal_make(skid_arena *arena, skid_graph *graph, const skid_e
 
 /* Takes cost from the budget; false once the normal form has failed. */
 bool skid_normal_spend(skid_normal *normal, double cost);
+/* Counts an element that lives as long as the normal form, which fails if they are too many. */
+skid_element *skid_normal_keep(skid_normal *normal, skid_element *x);
 
 /* normal_ring.c.  New elements belong to the normal form; a new polynomial to the arena. */
 skid_ring skid_normal_ring_make(skid_normal *normal);

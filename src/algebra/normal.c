@@ -90,7 +90,7 @@ static const skid_element *sum_value(skid_normal *normal, skid_expr e)
     skid_element *sum = skid_element_new(normal, 0);
     add_links(sum, normal, links, count);
     normal->ring.apply(sum, SKID_OP_ADD, sum, first, &normal->ring);
-    return sum;
+    return skid_normal_keep(normal, sum);
 }
 
 static const skid_element *new_value(skid_normal *normal, skid_expr e)

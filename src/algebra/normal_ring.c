@@ -6,13 +6,25 @@
 /* A gcd of polynomials with several terms costs about this many products for each term. */
 enum { GCD_COST = 30, MAX_DEGREE = 2 * SKID_MAX_EXPONENT };
 
+/* A term of a wide ring is longer. */
+static double weighted(const skid_normal *normal, double terms)
+{
+    const int width = 1 + normal->capacity / 32;
+    return terms * width;
+}
+
 bool skid_normal_spend(skid_normal *normal, double cost)
 {
-    /* A term of a wide ring is longer. */
-    const int width = 1 + normal->capacity / 32;
-    normal->budget -= cost * width;
+    normal->budget -= weighted(normal, cost);
     normal->failed = normal->failed || normal->budget < 0;
     return !normal->failed;
+}
+
+skid_element *skid_normal_keep(skid_normal *normal, skid_element *x)
+{
+    normal->kept += weighted(normal, (double)(x->num.length + x->den.length));
+    normal->failed = normal->failed || normal->kept > SKID_MAX_KEPT_TERMS;
+    return x;
 }
 
 void skid_poly_replace_square(skid_poly *poly, int index, const skid_poly *square,
@@ -259,7 +271,7 @@ skid_element *skid_element_apply(skid_normal *normal, skid_op op, const skid_ele
 {
     skid_element *x = skid_element_new(normal, 0);
     element_apply(x, op, a, b, &normal->ring);
-    return x;
+    return skid_normal_keep(normal, x);
 }
 
 skid_element *skid_element_power(skid_normal *normal, const skid_element *base, slong exponent)

@@ -11,6 +11,7 @@ enum {
     SKID_MAX_DIGITS = 10000,        /* --digits */
     SKID_MAX_ORDER = 64,            /* --order */
     SKID_MAX_TIMES = 100000000,     /* rows of a table over time */
+    SKID_MAX_KEPT_TERMS = 3000000,  /* of the parts that one exact computation remembers */
     SKID_MAX_NODES = 1 << 23        /* of the expression graph */
 };
 

@@ -152,6 +152,41 @@ START_TEST(a_formula_past_the_budget_is_kept_as_written_or_refused)
 }
 END_TEST
 
+/* Solving n equations that each hold every rate takes 2 n^3 nodes. */
+START_TEST(all_formulas_together_have_a_size)
+{
+    enum { STATES = 170 };
+    skid_text model = {0};
+    for (int k = 0; k < STATES; k++)
+        skid_text_printf(&model, "state x%d\n", k);
+    for (int i = 0; i < STATES; i++) {
+        skid_text_add(&model, "ode 1 = 0");
+        for (int j = 0; j < STATES; j++)
+            skid_text_printf(&model, " + x%d'*cos(%d*x%d)", j, i + 1, j);
+        skid_text_add(&model, "\n");
+    }
+    test_write("dense.skid", skid_text_finish(test_arena(), &model));
+    const test_result result = test_shell("skid derive dense.skid");
+    ck_assert_int_eq(result.status, 3);
+    test_assert_contains(result.err, limit_of(SKID_MAX_NODES));
+    ck_assert_str_eq(result.out, "");
+}
+END_TEST
+
+/* Multiplied out, the cosine of the last link's heading would have 2^23 terms. */
+START_TEST(an_expansion_that_was_not_asked_for_costs_little_memory)
+{
+    skid_text model = {0};
+    skid_text_add(&model, "param m = 1, c = 10\nsmall eps = m/c\nmass P0 = m\n");
+    for (int k = 1; k <= 24; k++)
+        skid_text_printf(&model,
+                         "mass P%d = m\nrod P%d P%d length 1\nknife P%d along P%d P%d friction c\n",
+                         k, k - 1, k, k, k - 1, k);
+    test_write("train.skid", skid_text_finish(test_arena(), &model));
+    assert_done("gen train.skid");
+}
+END_TEST
+
 static const struct {
     const char *arguments, *message;
 } tables[] = {
@@ -178,5 +213,7 @@ TEST_SUITE(tc)
     tcase_add_loop_test(tc, digits_and_orders_are_bounded, 0, SKID_COUNT(options));
     tcase_add_test(tc, a_model_has_so_many_parts);
     tcase_add_test(tc, a_formula_past_the_budget_is_kept_as_written_or_refused);
+    tcase_add_test(tc, all_formulas_together_have_a_size);
+    tcase_add_test(tc, an_expansion_that_was_not_asked_for_costs_little_memory);
     tcase_add_loop_test(tc, tables_and_polynomials_are_bounded, 0, SKID_COUNT(tables));
 }
