@@ -206,13 +206,22 @@ void skid_gradient(skid_expr results[], skid_graph *graph, skid_expr e, const sk
     skid_arena_clear(&scratch);
 }
 
-bool skid_contains_any(skid_graph *graph, skid_expr e, const skid_expr nodes[], int count)
+bool skid_any_contains(skid_graph *graph, const skid_expr formulas[], int formula_count,
+                       const skid_expr nodes[], int count)
 {
     skid_arena scratch = {0};
-    const skid_tape tape = skid_tape_make(&scratch, graph, nodes, count, &e, 1);
-    const bool found = skid_tape_depends(&scratch, &tape, 0, count)[tape.outputs[0]];
+    const skid_tape tape = skid_tape_make(&scratch, graph, nodes, count, formulas, formula_count);
+    const bool *depends = skid_tape_depends(&scratch, &tape, 0, count);
+    bool found = false;
+    for (int k = 0; k < formula_count && !found; k++)
+        found = formulas[k] != SKID_NONE && depends[tape.outputs[k]];
     skid_arena_clear(&scratch);
-    return found && e != SKID_NONE;
+    return found;
+}
+
+bool skid_contains_any(skid_graph *graph, skid_expr e, const skid_expr nodes[], int count)
+{
+    return skid_any_contains(graph, &e, 1, nodes, count);
 }
 
 bool skid_contains(skid_graph *graph, skid_expr e, skid_expr node)

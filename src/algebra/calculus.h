@@ -33,6 +33,8 @@ skid_expr skid_partial(skid_graph *graph, skid_expr e, int operand);
  */
 bool skid_contains_any(skid_graph *graph, skid_expr e, const skid_expr nodes[], int count);
 bool skid_contains(skid_graph *graph, skid_expr e, skid_expr node);
+bool skid_any_contains(skid_graph *graph, const skid_expr formulas[], int formula_count,
+                       const skid_expr nodes[], int count);
 /* The nodes with that operation in the formulas, in order of first use; returns how many. */
 int skid_find_nodes(skid_expr **found, skid_arena *arena, skid_graph *graph,
                     const skid_expr formulas[], int count, skid_op op);

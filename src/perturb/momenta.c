@@ -61,15 +61,6 @@ static bool take_poles(skid_expr poles[], skid_expr rests[], const mechanism *c,
     return true;
 }
 
-static bool holds_any(const mechanism *c, const skid_expr formulas[], int count,
-                      const skid_expr symbols[], int symbol_count)
-{
-    for (int k = 0; k < count; k++)
-        if (skid_contains_any(c->graph, formulas[k], symbols, symbol_count))
-            return true;
-    return false;
-}
-
 /* What the blades leave of the dissipation's term in 1/eps, as further squares of slips. */
 static void add_dampers(mechanism *c)
 {
@@ -117,8 +108,8 @@ static bool find_slips(mechanism *c)
     add_dampers(c);
     c->rows = skid_zeros(c->arena, c->m * c->n);
     skid_jacobian(c->rows, c->graph, c->slips, c->m, c->speeds, c->n);
-    return c->m > 0 && !holds_any(c, c->rows, c->m * c->n, c->speeds, c->n) &&
-           !holds_any(c, c->frictions, c->m, c->speeds, c->n);
+    return c->m > 0 && !skid_any_contains(c->graph, c->rows, c->m * c->n, c->speeds, c->n) &&
+           !skid_any_contains(c->graph, c->frictions, c->m, c->speeds, c->n);
 }
 
 static bool find_basis(mechanism *c)
@@ -154,10 +145,10 @@ static bool find_mass(mechanism *c)
     for (int i = 0; i < n; i++)
         c->momenta[i] = skid_sub(c->graph, c->momenta[i], at_rest[i]);
     const skid_expr *others = whole->variables + dimension;
-    return !holds_any(c, c->mass, n * n, c->speeds, n) &&
-           !holds_any(c, c->momenta, n, &c->system->small, 1) &&
-           !holds_any(c, c->momenta, n, others, whole->dimension - dimension) &&
-           !holds_any(c, c->slips, c->m, others, whole->dimension - dimension);
+    return !skid_any_contains(c->graph, c->mass, n * n, c->speeds, n) &&
+           !skid_any_contains(c->graph, c->momenta, n, &c->system->small, 1) &&
+           !skid_any_contains(c->graph, c->momenta, n, others, whole->dimension - dimension) &&
+           !skid_any_contains(c->graph, c->slips, c->m, others, whole->dimension - dimension);
 }
 
 /* Solves M u + S^T lambda = forces with S u = slips, or M u = forces where slips is NULL. */

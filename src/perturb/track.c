@@ -8,15 +8,20 @@
 #include "codegen/taylor.h"
 
 #define TOLERANCE 1e-16
-enum { FREE_STEPS = 4, FIRST_PRECISION = 128, LAST_PRECISION = 1 << 13 };
+enum {
+    FREE_STEPS = 4,
+    HOPELESS = 100 /* times the allowed time */,
+    FIRST_PRECISION = 128,
+    LAST_PRECISION = 1 << 13
+};
 
 struct skid_track {
     const skid_constants *constants;
     skid_arena *arena;
     int dimension;
     skid_system system;
-    skid_orbits *orbits; /* made when first needed */
-    double step_seconds, spent;
+    skid_orbits *orbits;                 /* made when first needed */
+    double step_seconds, spent, covered; /* the last in the system's own time */
 
     /* Their inputs are the constants, time and the variables. */
     skid_tape starts, terms;
@@ -91,6 +96,24 @@ void skid_track_start(double state[], skid_track *track)
     evaluate(state, &track->starts, track->constants, 0);
 }
 
+bool skid_track_is_hopeless(const skid_track *track, double distance)
+{
+    const double allowed = track->constants->seconds;
+    return track->spent >= 1 && track->spent < allowed &&
+           distance * track->spent > HOPELESS * allowed * track->covered;
+}
+
+/* For a second at most.  The first steps are free, so that a table may have any number of rows. */
+static void advance(skid_track *track, double *time)
+{
+    const double spare = fmin(1, fmax(0, track->constants->seconds - track->spent));
+    const long steps =
+        skid_orbits_advance(track->orbits, FREE_STEPS + (long)ceil(spare / track->step_seconds));
+    track->spent += (double)FLINT_MAX(0, steps - FREE_STEPS) * track->step_seconds;
+    track->covered += fabs(skid_orbit_time(track->orbits, 0) - *time);
+    *time = skid_orbit_time(track->orbits, 0);
+}
+
 bool skid_track_carry(double state[], skid_track *track, double *from, double to)
 {
     if (to == *from)
@@ -101,12 +124,12 @@ bool skid_track_carry(double state[], skid_track *track, double *from, double to
         track->step_seconds = skid_taylor_step_seconds(taylor, TOLERANCE);
     }
     skid_orbit_start(track->orbits, 0, *from, state, track->constants->doubles, to);
-    /* The first steps of a stretch are free, so that a table may have any number of rows. */
-    const double spare = fmax(0, track->constants->seconds - track->spent) / track->step_seconds;
-    const long steps = skid_orbits_advance(track->orbits, FREE_STEPS + (long)spare);
-    track->spent += (double)FLINT_MAX(0, steps - FREE_STEPS) * track->step_seconds;
+    do
+        advance(track, from);
+    while (skid_orbit_status_of(track->orbits, 0) == SKID_ORBIT_MOVING &&
+           track->spent < track->constants->seconds &&
+           !skid_track_is_hopeless(track, fabs(to - *from)));
     skid_orbit_state(state, track->orbits, 0);
-    *from = skid_orbit_time(track->orbits, 0);
     return skid_orbit_status_of(track->orbits, 0) == SKID_ORBIT_IDLE;
 }
 

@@ -25,6 +25,9 @@ void skid_track_start(double state[], skid_track *track);
 /* False if the motion ends, or takes too many steps; *from is the time that it reached. */
 bool skid_track_carry(double state[], skid_track *track, double *from, double to);
 
+/* Whether steps are left, but at the pace so far that much more time would need far more. */
+bool skid_track_is_hopeless(const skid_track *track, double distance);
+
 /* The terms at a time, going on from the last one if that was earlier; NULL if it is not reached.
  * With dimension 0 they are evaluated in balls, so that no digit is lost near a resonance. */
 const double *skid_track_terms(skid_track *track, double time);

@@ -23,10 +23,8 @@ struct skid_expansion_values {
 static bool occurs(const skid_expansion *expansion, skid_expr symbol)
 {
     const skid_system *system = expansion->split->original;
-    for (int i = 0; i < system->dimension; i++)
-        if (skid_contains(system->graph, system->rates[i], symbol))
-            return true;
-    return symbol == expansion->split->small;
+    return symbol == expansion->split->small ||
+           skid_any_contains(system->graph, system->rates, system->dimension, &symbol, 1);
 }
 
 static skid_status find_constants(skid_expansion_values *values)
@@ -204,11 +202,8 @@ static skid_expr *jacobian_on_the_way(const skid_expansion_values *values)
 
 static bool can_change(const skid_system *system, const skid_expr formulas[], int count)
 {
-    for (int k = 0; k < count; k++)
-        if (skid_contains(system->graph, formulas[k], SKID_TIME) ||
-            skid_contains_any(system->graph, formulas[k], system->variables, system->dimension))
-            return true;
-    return false;
+    return skid_any_contains(system->graph, formulas, count, &(skid_expr){SKID_TIME}, 1) ||
+           skid_any_contains(system->graph, formulas, count, system->variables, system->dimension);
 }
 
 static skid_status refuse_on_the_way(const skid_expansion_values *values, double t)
@@ -217,6 +212,12 @@ static skid_status refuse_on_the_way(const skid_expansion_values *values, double
                             "the slow manifold stops attracting at t = %.5g, where the friction on "
                             "the fast variables loses rank; no expansion holds from then on",
                             t);
+}
+
+static skid_status refuse_distance(const skid_expansion_values *values, double t)
+{
+    return skid_diag_cannot(
+        values->diag, "following the slow motion up to t = %.6g would take too many steps", t);
 }
 
 /* The decay may touch zero without changing sign, so each step goes only a part of the way to
@@ -240,6 +241,8 @@ skid_status skid_expansion_values_check(skid_expansion_values *values, double un
             skid_diag_note(values->diag, "the slow manifold was checked only up to t = %.5g", t);
             break;
         }
+        if (skid_track_is_hopeless(track, until - t))
+            return refuse_distance(values, until);
         const double *matrix = skid_track_terms(track, t = fmin(t + step, until));
         if (!matrix) /* At a fold the motion itself ends; elsewhere the caller will meet the end. */
             return decay < 1e-3 * first ? refuse_on_the_way(values, skid_track_time(track))
@@ -266,6 +269,8 @@ skid_status skid_expansion_values_at(double sums[], skid_expansion_values *value
     const skid_expansion *expansion = values->expansion;
     const int n = expansion->count;
     const double *outer = skid_track_terms(values->outer, t), *layer = NULL;
+    if (!outer && skid_track_is_hopeless(values->outer, t - skid_track_time(values->outer)))
+        return refuse_distance(values, t);
     if (!outer)
         return skid_diag_cannot(values->diag, "the outer terms cannot be followed past t = %.6g",
                                 skid_track_time(values->outer));

@@ -62,6 +62,15 @@ START_TEST(a_fold_ends_the_expansion)
 }
 END_TEST
 
+START_TEST(a_time_out_of_reach_is_foreseen)
+{
+    const test_result result = test_shell("skid expand models/%s.skid --at 1e30",
+                                          _i ? "enzyme_kinetics" : "skidding_chaplygin_sleigh");
+    ck_assert_int_eq(result.status, 3);
+    test_assert_contains(result.err, "would take too many steps");
+}
+END_TEST
+
 START_TEST(the_order_that_is_named_fits)
 {
     const skid_split *split;
@@ -112,6 +121,7 @@ TEST_SUITE(tc)
     tcase_add_loop_test(tc, models_outside_the_theory, 0, 8);
     tcase_add_test(tc, friction_that_loses_rank);
     tcase_add_test(tc, a_fold_ends_the_expansion);
+    tcase_add_loop_test(tc, a_time_out_of_reach_is_foreseen, 0, 2);
     tcase_add_test(tc, the_order_that_is_named_fits);
     tcase_add_test(tc, a_layer_that_rounding_swamps);
     tcase_add_test(tc, wrong_options);
