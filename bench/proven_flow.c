@@ -1,7 +1,7 @@
 /* The validated integrator on the three speeds of the skidding Chaplygin sleigh, to t = 10.
  *
- * CAPD's figures are for version 6.1 on the same problem, in doubles at order 20 and in 128 bits at
- * order 40.  They come from another run, on a shared 2-core AMD EPYC, so the ratios are rough. */
+ * CAPD's figures are quoted: docs/speed.md has its settings and the machine.  On any other machine
+ * the ratios are rough. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,9 +20,9 @@ static const struct {
     const char *setting;
     int bits;
     double capd_seconds, capd_width; /* 0 where it was not run */
-} rows[] = {{"eps=1/5", 52, 5.9e-3, 3e-14}, {"eps=1/100", 52, 53e-3, 3e-13},
-            {"eps=1e-4", 52, 3.6, 2e-11},   {"eps=1e-9", 52, 0, 0},
-            {"eps=1/5", 128, 0.93, 8e-37},  {"eps=1/100", 128, 11, 8e-36},
+} rows[] = {{"eps=1/5", 52, 8.5e-3, 3e-14}, {"eps=1/100", 52, 99e-3, 3e-13},
+            {"eps=1e-4", 52, 6.9, 2e-11},   {"eps=1e-9", 52, 0, 0},
+            {"eps=1/5", 128, 0.64, 8e-37},  {"eps=1/100", 128, 7.8, 8e-36},
             {"eps=1e-9", 128, 0, 0}};
 
 /* The largest width at the end; infinite if the proof fails. */
@@ -70,7 +70,7 @@ static skid_status measure(skid_study *study, int row)
 int main(void)
 {
     skid_status status = SKID_OK;
-    puts("Proven flow of the skidding Chaplygin sleigh to t = 10 (CAPD 6.1 from another run)");
+    puts("Proven flow of the skidding Chaplygin sleigh to t = 10 (CAPD 6.1 as quoted)");
     for (int row = 0; row < SKID_COUNT(rows) && status == SKID_OK; row++) {
         skid_diag diag = {0};
         skid_study *study = skid_study_new(&diag);
