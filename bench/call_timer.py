@@ -44,5 +44,6 @@ def time_rhs(
         sources = [name for name in files if name.endswith(".c")]
         command = ["gcc", "-O2", *sources, "main.c", "-lm", "-o", "timer"]
         subprocess.run(command, cwd=folder, check=True)
-        *rates, ns = map(float, subprocess.check_output([f"{folder}/timer"]).split())
-    return rates, ns
+        # Now and then a whole process runs at half speed.
+        runs = [subprocess.check_output([f"{folder}/timer"]).split() for _ in range(3)]
+    return [float(rate) for rate in runs[0][:-1]], min(float(run[-1]) for run in runs)

@@ -16,7 +16,7 @@ Parameters m_0..m_n, l_1..l_n and c or g are symbolic. The C is checked and time
 m_k = 1 + k/4, l_k = 1 + k/8, c = 100, g = 10, state_i = (-1)^i (i + 4)/8 (i from 0).
 seconds = CPU time of derivation + CSE + C text, without imports and gcc.
 ops = adds + muls + divs, linear solve included, negations free; trig = sin calls + cos calls.
-ns_per_call = gcc -O2, each call's input depending on the previous output; best of 5.
+ns_per_call = gcc -O2, each call's input depending on the previous output; best of 15.
 """
 
 import ast
