@@ -33,6 +33,7 @@ skid_expr skid_partial(skid_graph *graph, skid_expr e, int operand);
  */
 bool skid_contains_any(skid_graph *graph, skid_expr e, const skid_expr nodes[], int count);
 bool skid_contains(skid_graph *graph, skid_expr e, skid_expr node);
+/* The same for any of several formulas, in one walk. */
 bool skid_any_contains(skid_graph *graph, const skid_expr formulas[], int formula_count,
                        const skid_expr nodes[], int count);
 /* The nodes with that operation in the formulas, in order of first use; returns how many. */

@@ -385,10 +385,8 @@ static void prepare(analysis *a)
 
 static bool is_autonomous(const skid_system *system)
 {
-    for (int k = 0; k < system->dimension; k++)
-        if (skid_contains(system->graph, system->rates[k], SKID_TIME))
-            return false;
-    return true;
+    return !skid_any_contains(system->graph, system->rates, system->dimension,
+                              &(skid_expr){SKID_TIME}, 1);
 }
 
 skid_scales *skid_scales_find(const skid_split *split, const skid_manifold *manifold)

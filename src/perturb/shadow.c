@@ -174,9 +174,8 @@ static const skid_solution *solve_near_limit(const skid_split *split)
     for (int k = 0; k < system->parameter_count; k++)
         if (system->parameters[k] == split->small)
             system->values[k] = skid_pow_si(graph, skid_fraction(graph, 1, 1009), 8);
-    for (int k = 0; k < system->dimension; k++)
-        if (skid_contains(graph, system->starts[k], split->small))
-            return NULL;
+    if (skid_any_contains(graph, system->starts, system->dimension, &split->small, 1))
+        return NULL;
     skid_diag scratch = {0};
     const skid_solution *solution = NULL;
     const bool solved = skid_solution_find(&solution, system, &scratch) == SKID_OK;

@@ -108,9 +108,9 @@ void skid_shadow_settle(skid_shadow *shadow, const skid_split *split)
     const skid_system *ideal = skid_split_ideal(split);
     if (shadow->findings[SKID_VELOCITIES].evidence != SKID_EVIDENCE_NONE || !ideal)
         return;
-    for (int k = 0; k < split->slow + split->fast; k++)
-        if (skid_contains(ideal->graph, split->regular[k], SKID_TIME))
-            return;
+    if (skid_any_contains(ideal->graph, split->regular, split->slow + split->fast,
+                          &(skid_expr){SKID_TIME}, 1))
+        return;
     skid_arena arena = {0};
     const skid_expr *rest = has_constant_layer(&arena, split) ? find_rest(&arena, ideal) : NULL;
     if (rest && attracts(&arena, split, ideal, rest))

@@ -149,16 +149,13 @@ static void list_symbols(scalings *s, const skid_split *split, const skid_expr f
         const skid_expr symbol = k < system->parameter_count
                                      ? system->parameters[k]
                                      : system->variables[k - system->parameter_count];
-        bool occurs = false;
-        for (int j = 0; j < count && !occurs; j++)
-            occurs = skid_contains(s->graph, formulas[j], symbol);
-        if (occurs && symbol != split->small)
+        if (symbol != split->small && skid_any_contains(s->graph, formulas, count, &symbol, 1))
             SKID_APPEND(s->arena, s->symbols, s->count, symbol);
     }
     s->may_divide = SKID_NEW(s->arena, bool, s->count);
     for (int j = 0; j < s->count; j++)
-        for (int k = 0; k < split->fast * split->fast; k++)
-            s->may_divide[j] |= skid_contains(s->graph, split->jacobian[k], s->symbols[j]);
+        s->may_divide[j] = skid_any_contains(s->graph, split->jacobian, split->fast * split->fast,
+                                             &s->symbols[j], 1);
 }
 
 int skid_scaling_invariants(skid_expr **invariants, skid_arena *arena, const skid_split *split)

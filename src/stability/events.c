@@ -73,10 +73,8 @@ bool skid_events_find(skid_events *events, skid_graph *graph, skid_polynomial p,
                   symbols, count);
         add_event(events, graph, f.coefficients[0], (skid_event){.kind = SKID_EVENT_DIVERGENCE},
                   symbols, count);
-        bool moves = false;
-        for (int j = 0; j <= f.degree; j++)
-            moves |= skid_contains_any(graph, f.coefficients[j], symbols, count);
-        if (f.degree == 1 || !moves)
+        if (f.degree == 1 ||
+            !skid_any_contains(graph, f.coefficients, f.degree + 1, symbols, count))
             continue;
         if (f.coefficients[0] == SKID_ZERO)
             return false;
